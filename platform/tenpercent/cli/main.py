@@ -1,0 +1,22 @@
+import sys
+
+import typer
+
+from tenpercent.cli import files, host, recommenders
+from tenpercent_scoring.errors import InputError
+
+app = typer.Typer(
+    help="Run Netflix-Prize-style competitions, and compete in them.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for group in (files, recommenders, host):
+    app.add_typer(group.app)
+
+
+def main() -> None:
+    try:
+        app()
+    except (InputError, OSError) as error:
+        sys.exit(f"Error: {error}")

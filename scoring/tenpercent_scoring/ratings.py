@@ -1,0 +1,37 @@
+"""Ratings in memory: integer codes for the arithmetic, with the text ids that they stand for."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+SECONDS_A_DAY = 86_400
+
+
+class Scale(NamedTuple):
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pairs:
+    """Row `n` is the user `user_ids[users[n]]` and the item `item_ids[items[n]]`."""
+
+    users: NDArray[np.int32]
+    items: NDArray[np.int32]
+    user_ids: pa.StringArray
+    item_ids: pa.StringArray
+    times: NDArray[np.int64] | None = None
+    """Seconds since 1970, in UTC."""
+
+    def __len__(self) -> int:
+        return len(self.users)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ratings(Pairs):
+    values: NDArray[np.float64]
+    scale: Scale
+    weights: NDArray[np.float32] | None = None

@@ -1,0 +1,15 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if "TENPERCENT_TEST_DATA" not in os.environ:
+        pytest.skip("set TENPERCENT_TEST_DATA to the folder of real ratings")
+    return Path(os.environ["TENPERCENT_TEST_DATA"]).resolve()
