@@ -1,0 +1,60 @@
+"""The options that say how a ratings file is read, for every command that takes one."""
+
+import re
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from tenpercent_scoring.errors import InputError
+from tenpercent_scoring.reading.options import ReadOptions
+
+
+class DateOrder(StrEnum):
+    DAY_FIRST = "day-first"
+    MONTH_FIRST = "month-first"
+
+
+def _column(help_text: str) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = typer.Option(metavar="NAME|NUMBER", help=help_text)
+    return option
+
+
+UserColumn = Annotated[str | None, _column("The column of user ids.")]
+ItemColumn = Annotated[str | None, _column("The column of item ids.")]
+RatingColumn = Annotated[str | None, _column("The column of ratings.")]
+TimeColumn = Annotated[str | None, _column("The column of times, or 'none'.")]
+ScaleOption = Annotated[str | None, typer.Option(metavar="LOW..HIGH", help="The rating scale, such as 1..5.")]
+DateOrderOption = Annotated[DateOrder | None, typer.Option(help="How to read a date such as 01/02/2004.")]
+Unrated = Annotated[float | None, typer.Option(help="Drop the rows with this rating, which means 'unrated'.")]
+
+_BOUND = r"\s*(-?\d+(?:\.\d+)?|-?\.\d+)\s*"
+
+
+def parse_scale(text: str | None) -> tuple[float, float] | None:
+    if text is None:
+        return None
+    bounds = re.fullmatch(rf"{_BOUND}(?:\.\.|[-,: ]|to){_BOUND}", text)
+    if not bounds or float(bounds[1]) >= float(bounds[2]):
+        raise InputError(f"--scale takes the lowest and the highest rating, such as 1..5, not {text!r}.")
+    return float(bounds[1]), float(bounds[2])
+
+
+def read_options(
+    user_column: str | None = None,
+    item_column: str | None = None,
+    rating_column: str | None = None,
+    time_column: str | None = None,
+    scale: str | None = None,
+    date_order: DateOrder | None = None,
+    unrated: float | None = None,
+) -> ReadOptions:
+    return ReadOptions(
+        user_column=user_column,
+        item_column=item_column,
+        rating_column=rating_column,
+        time_column=time_column,
+        scale=parse_scale(scale),
+        date_order=None if date_order is None else date_order.value,
+        unrated=unrated,
+    )

@@ -1,0 +1,50 @@
+"""The public description of a split. It holds nothing that depends on a hidden rating, but the scale."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from tenpercent_scoring.errors import InputError
+from tenpercent_scoring.ratings import Scale
+from tenpercent_scoring.split import Split
+
+MANIFEST = "manifest.json"
+FORMAT_VERSION = 1
+
+
+def write_manifest(split: Split, folder: Path, rows: Mapping[str, int]) -> dict[str, Any]:
+    """`rows` has the row count of each published file in `folder`."""
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "scale": [float(bound) for bound in split.ratings.scale],
+        "rule": asdict(split.rule),
+        "users": len(split.user_numbers),
+        "items": len(split.item_numbers),
+        "counts": split.counts,
+        "files": {name: {"rows": count, **_fingerprint(folder / name)} for name, count in rows.items()},
+    }
+    (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
+    return manifest
+
+
+def _fingerprint(path: Path) -> dict[str, Any]:
+    with path.open("rb") as file:
+        return {"bytes": path.stat().st_size, "sha256": hashlib.file_digest(file, "sha256").hexdigest()}
+
+
+def scale_of_split(file: Path) -> Scale | None:
+    """The scale in the manifest of the split that `file` is part of, if it is part of one."""
+    folder = file.absolute().parent
+    path = (folder.parent if folder.name == "private" else folder) / MANIFEST
+    if not path.is_file():
+        return None
+    try:
+        manifest = json.loads(path.read_bytes())
+        if not isinstance(manifest, dict) or not {"format_version", "scale"} <= manifest.keys():
+            return None
+        return Scale(*map(float, manifest["scale"]))
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{path} is damaged. Give the scale with --scale.") from error

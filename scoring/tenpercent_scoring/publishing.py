@@ -1,0 +1,163 @@
+"""Writing a split's files: the published ones under new ids, and the private ones beside them."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from tenpercent_scoring.catalogue import STANDARD_ITEM_COLUMNS, Catalogue, CatalogueKind
+from tenpercent_scoring.errors import InputError
+from tenpercent_scoring.keys import blocks, codes_in, pair_keys
+from tenpercent_scoring.manifest import MANIFEST, write_manifest
+from tenpercent_scoring.progress import Progress, silent
+from tenpercent_scoring.ratings import SECONDS_A_DAY, Pairs
+from tenpercent_scoring.split import Part, Split
+from tenpercent_scoring.spreadsheet import as_text
+from tenpercent_scoring.writing import Columns, write_csv
+
+PRIVATE = "private"
+_TABLES = ("train", "probe", "qualifying", "sample_submission", "items", "users", "implicit")
+_ENTRIES = (*(f"{table}.csv" for table in _TABLES), PRIVATE, MANIFEST)
+
+
+def refuse_to_overwrite(out: Path) -> None:
+    if taken := [name for name in _ENTRIES if (out / name).exists()]:
+        raise InputError(
+            f"{out} already holds {', '.join(taken)}. A split is never overwritten: choose another folder."
+        )
+
+
+def write_split(
+    split: Split,
+    out: Path,
+    *,
+    items: Catalogue | None = None,
+    users: Catalogue | None = None,
+    implicit: Pairs | None = None,
+    item_columns: Sequence[str] | None = None,
+    user_columns: Sequence[str] = (),
+    progress: Progress = silent,
+) -> dict[str, Any]:
+    """Returns the manifest. `item_columns` defaults to those of title, year and genres that exist."""
+    refuse_to_overwrite(out)
+    ratings = split.ratings
+    extras: dict[str, Columns] = {}
+    if items is not None:
+        if item_columns is None:
+            item_columns = [name for name in STANDARD_ITEM_COLUMNS if name in items.columns]
+        if item_columns:
+            extras["items.csv"] = _features(items, "item", item_columns, ratings.item_ids, split.item_numbers)
+    if users is not None and user_columns:
+        extras["users.csv"] = _features(users, "user", user_columns, ratings.user_ids, split.user_numbers)
+    if implicit is not None:
+        extras["implicit.csv"] = _implicit(implicit, split)
+
+    out.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=out, prefix=".unfinished-") as temporary:
+        staging = Path(temporary)
+        rows = _write_published(split, staging, progress)
+        rows |= {name: write_csv(staging / name, list(table), [table]) for name, table in extras.items()}
+        _write_private(split, staging / PRIVATE)
+        manifest = write_manifest(split, staging, rows)
+        for name in (PRIVATE, *rows, MANIFEST):
+            (staging / name).rename(out / name)
+    progress(1, "Written")
+    return manifest
+
+
+def _write_published(split: Split, folder: Path, progress: Progress) -> dict[str, int]:
+    date = [] if split.ratings.times is None else ["date"]
+    train, qualifying = split.rows(Part.TRAIN), split.rows(Part.QUIZ, Part.TEST)
+    mean = sum(split.ratings.values[train[block]].sum() for block in blocks(len(train))) / len(train)
+    sample = (
+        {**piece, "prediction": np.full(len(piece["user"]), round(mean, 6))}
+        for piece in _pieces(split, qualifying)
+    )
+    files = {
+        "train.csv": (["rating", *date], _pieces(split, train, progress)),
+        "probe.csv": (["rating", *date], _pieces(split, split.rows(Part.PROBE))),
+        "qualifying.csv": (date, _pieces(split, qualifying)),
+        "sample_submission.csv": (["prediction"], sample),
+    }
+    return {
+        name: write_csv(folder / name, ["user", "item", *columns], pieces)
+        for name, (columns, pieces) in files.items()
+    }
+
+
+def _write_private(split: Split, folder: Path) -> None:
+    folder.mkdir(mode=0o700)
+    set_names = pa.array([part.name.lower() for part in Part])
+    solution = (
+        {**piece, "set": set_names.take(piece["part"])}
+        for piece in _pieces(split, split.rows(Part.QUIZ, Part.TEST))
+    )
+    write_csv(folder / "solution.csv", ["user", "item", "rating", "set"], solution)
+    for kind, ids, numbers in (
+        ("user", split.ratings.user_ids, split.user_numbers),
+        ("item", split.ratings.item_ids, split.item_numbers),
+    ):
+        order = np.argsort(numbers)
+        mapping = {kind: numbers[order], "original": ids.take(order)}
+        write_csv(folder / f"mapping_{kind}s.csv", list(mapping), [mapping])
+
+
+def _pieces(split: Split, rows: NDArray[np.int32], progress: Progress = silent) -> Iterator[Columns]:
+    ratings = split.ratings
+    for block in blocks(len(rows)):
+        progress(block.start / len(ratings), "Writing the files")
+        picked = rows[block]
+        piece = {
+            "user": split.user_numbers[ratings.users[picked]],
+            "item": split.item_numbers[ratings.items[picked]],
+            "rating": ratings.values[picked],
+            "part": split.parts[picked],
+        }
+        if ratings.times is not None:
+            piece["date"] = (ratings.times[picked] // SECONDS_A_DAY).astype("datetime64[D]")
+        yield piece
+
+
+def _published(ids: pa.StringArray, rated: pa.StringArray, numbers: NDArray[np.int32]) -> NDArray[np.int32]:
+    """The published id of each of `ids`, or 0 for one that has no rating."""
+    return np.append(numbers, np.int32(0))[codes_in(rated, ids)]
+
+
+def _features(
+    catalogue: Catalogue,
+    kind: CatalogueKind,
+    columns: Sequence[str],
+    rated: pa.StringArray,
+    numbers: NDArray[np.int32],
+) -> Columns:
+    if unknown := [name for name in columns if name not in catalogue.columns]:
+        raise InputError(
+            f"The {kind} file has no column {', '.join(unknown)}. It has: {', '.join(catalogue.columns)}."
+        )
+    published = _published(catalogue.ids, rated, numbers)
+    rows = np.argsort(published)[np.count_nonzero(published == 0) :]
+    if not len(rows):
+        raise InputError(
+            f"No id in the {kind} file appears in the ratings, whose {kind} ids look like "
+            f"{rated[0].as_py()!r}. Ids are compared as text, so 007 is not 7."
+        )
+    table = {kind: published[rows]}
+    return table | {
+        as_text(name): pa.array(map(as_text, catalogue.columns[name].take(rows).to_pylist()), pa.string())
+        for name in columns
+    }
+
+
+def _implicit(pairs: Pairs, split: Split) -> Columns:
+    users = _published(pairs.user_ids, split.ratings.user_ids, split.user_numbers)[pairs.users]
+    items = _published(pairs.item_ids, split.ratings.item_ids, split.item_numbers)[pairs.items]
+    known = (users > 0) & (items > 0)
+    if not known.any():
+        raise InputError("No row of the implicit feedback has a user and an item that appear in the ratings.")
+    stride = len(split.item_numbers) + 1
+    keys = np.unique(pair_keys(users[known], items[known], stride))
+    return {"user": keys // stride, "item": keys % stride}

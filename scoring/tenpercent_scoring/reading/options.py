@@ -1,0 +1,45 @@
+"""What a person can say about a ratings file when the reader cannot tell, or guesses wrong."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from tenpercent_scoring.errors import InputError
+
+DateOrder = Literal["day-first", "month-first"]
+
+NO_COLUMN = "none"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """A column is given by its name or its position from 1. `NO_COLUMN` turns off times or weights."""
+
+    user_column: str | None = None
+    item_column: str | None = None
+    rating_column: str | None = None
+    time_column: str | None = None
+    weight_column: str | None = None
+    scale: tuple[float, float] | None = None
+    date_order: DateOrder | None = None
+    unrated: float | None = None
+    """Rows with this rating are dropped."""
+
+    def __post_init__(self) -> None:
+        if self.scale is not None:
+            low, high = self.scale
+            if not (math.isfinite(low) and math.isfinite(high) and low <= high):
+                raise InputError(f"A scale runs from a low number to a high one, not {low:g} to {high:g}.")
+            object.__setattr__(self, "scale", (float(low), float(high)))  # JSON gives back a list
+        if self.date_order not in (None, "day-first", "month-first"):
+            raise InputError(f"The date order is day-first or month-first, not {self.date_order!r}.")
+
+    @property
+    def columns(self) -> dict[str, str]:
+        chosen = {
+            role: getattr(self, f"{role}_column") for role in ("user", "item", "rating", "time", "weight")
+        }
+        return {role: column for role, column in chosen.items() if column}
+
+
+GUESS_EVERYTHING = ReadOptions()

@@ -1,0 +1,60 @@
+"""Writing CSV files, a block of rows at a time."""
+
+import csv
+import io
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+from numpy.typing import NDArray
+
+from tenpercent_scoring.keys import blocks
+from tenpercent_scoring.ratings import Pairs
+
+Columns = Mapping[str, Any]
+
+
+def write_csv(out: Path, header: Sequence[str], pieces: Iterable[Columns]) -> int:
+    """Writes the columns named in `header` from each piece, and returns the number of rows."""
+    first_line = io.StringIO()
+    csv.writer(first_line, lineterminator="\n").writerow(header)
+    rows = 0
+    with out.open("wb") as file:
+        file.write(first_line.getvalue().encode())
+        for piece in pieces:
+            table = pa.table({name: piece[name] for name in header})
+            file.write(_as_csv(table))
+            rows += len(table)
+    return rows
+
+
+def _as_csv(table: pa.Table) -> pa.Buffer:
+    def render(quoting: str) -> pa.Buffer:
+        sink = pa.BufferOutputStream()
+        pyarrow.csv.write_csv(
+            table, sink, pyarrow.csv.WriteOptions(include_header=False, quoting_style=quoting)
+        )
+        return sink.getvalue()
+
+    # To Arrow, quotes are "needed" around all text, even an id that is only digits.
+    try:
+        return render("none")
+    except pa.ArrowInvalid:
+        return render("needed")
+
+
+def write_predictions(pairs: Pairs, values: NDArray[np.floating[Any]], out: Path) -> None:
+    if len(values) != len(pairs):
+        raise ValueError(f"{len(values)} predictions for {len(pairs)} pairs")
+    pieces = (
+        {
+            "user": pairs.user_ids.take(pairs.users[block]),
+            "item": pairs.item_ids.take(pairs.items[block]),
+            "prediction": values[block],
+        }
+        for block in blocks(len(pairs))
+    )
+    write_csv(out, ["user", "item", "prediction"], pieces)
