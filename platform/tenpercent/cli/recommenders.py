@@ -1,3 +1,99 @@
+"""Commands that run a reference model or generate ratings."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from tenpercent.cli.console import JsonFlag, notify, progress_bar, report
+from tenpercent_baselines.registry import MODELS
+
 app = typer.Typer()
+
+
+def _input_file(description: str) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = typer.Option(help=description, exists=True, metavar="FILE")
+    return option
+
+
+@app.command()
+def baseline(
+    model: Annotated[str, typer.Argument(help=f"One of: {', '.join(MODELS)}.")],
+    train: Annotated[Path, _input_file("Ratings to learn from.")],
+    predict: Annotated[Path, _input_file("Pairs to predict. Any ratings in it are ignored.")],
+    out: Annotated[Path, typer.Option(help="Where to write the predictions.", dir_okay=False)],
+    probe: Annotated[
+        Path | None, _input_file("Ratings to choose settings on, then to learn from too.")
+    ] = None,
+    items: Annotated[Path | None, _input_file("Features of the items.")] = None,
+    users: Annotated[Path | None, _input_file("Features of the users.")] = None,
+    implicit: Annotated[Path | None, _input_file("Pairs that were seen but not rated.")] = None,
+    assignments: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Fix a setting. May be repeated.")
+    ] = None,
+    tune: Annotated[bool, typer.Option(help="Search for the other settings, or take their defaults.")] = True,
+    seed: Annotated[int, typer.Option(min=0, help="The same seed and threads give the same file.")] = 0,
+    threads: Annotated[int | None, typer.Option(min=1, help="Default: one for each core.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Fit a reference model and write its predictions."""
+    from tenpercent_baselines.run import run_baseline
+
+    settings = dict(map(_key_and_value, assignments or []))
+    with progress_bar() as progress:
+        run = run_baseline(
+            model,
+            train=train,
+            predict=predict,
+            out=out,
+            probe=probe,
+            items=items,
+            users=users,
+            implicit=implicit,
+            settings=settings,
+            tune=tune,
+            seed=seed,
+            threads=threads,
+            progress=progress,
+        )
+    notify(run.notices)
+    lines = [
+        f"Wrote {out}. Fitted {model} in {run.fit_seconds:.1f} s, predicted in {run.predict_seconds:.1f} s."
+    ]
+    if run.settings:
+        lines.append("Settings: " + " ".join(f"{key}={value:g}" for key, value in run.settings.items()))
+    if run.probe_rmse is not None:
+        lines.append(f"Probe RMSE: {run.probe_rmse:.4f}")
+    report(asdict(run), "\n".join(lines), as_json=as_json)
+
+
+@app.command()
+def synth(
+    size: Annotated[str, typer.Option(help="tiny, small, medium or netflix: 100K, 1M, 10M or 100M ratings.")],
+    out: Annotated[Path, typer.Option(help="Where to write the ratings, as CSV.", dir_okay=False)],
+    items_out: Annotated[
+        Path | None, typer.Option(help="Also write the items' features.", dir_okay=False)
+    ] = None,
+    users_out: Annotated[
+        Path | None, typer.Option(help="Also write the users' features.", dir_okay=False)
+    ] = None,
+    seed: Annotated[int | None, typer.Option(min=0, help="Default: drawn from the operating system.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Generate ratings shaped like the Netflix Prize's."""
+    from tenpercent_scoring.synth import write_synthetic
+
+    with progress_bar() as progress:
+        made = write_synthetic(
+            size, out, seed=seed, items_out=items_out, users_out=users_out, progress=progress
+        )
+    text = f"Wrote {made.ratings:,} generated ratings to {out}. Their noise floor is RMSE {made.noise_floor:.4f}."
+    report(asdict(made), text, as_json=as_json)
+
+
+def _key_and_value(assignment: str) -> tuple[str, str]:
+    key, equals, value = assignment.partition("=")
+    if not equals:
+        raise typer.BadParameter(f"{assignment!r} is not KEY=VALUE.", param_hint="--set")
+    return key.strip(), value

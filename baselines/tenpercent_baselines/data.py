@@ -1,0 +1,68 @@
+"""What a model sees: dense integer codes, days, and ratings with mean 0 and deviation 1."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+Codes = NDArray[np.int32]
+Offsets = NDArray[np.int64]
+Floats = NDArray[np.float32]
+Derived = TypeVar("Derived")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rows:
+    users: Codes
+    items: Codes
+    days: Codes | None = None
+
+    def __len__(self) -> int:
+        return len(self.users)
+
+    def take(self, which: NDArray[Any]) -> Self:
+        columns = {name: column[which] for name, column in vars(self).items() if column is not None}
+        return replace(self, **columns)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rated(Rows):
+    values: Floats
+    weights: Floats | None = None
+
+    def joined(self, other: "Rated") -> "Rated":
+        weights = None
+        if self.weights is not None:
+            theirs = np.ones(len(other), np.float32) if other.weights is None else other.weights
+            weights = np.concatenate([self.weights, theirs])
+        return Rated(
+            users=np.concatenate([self.users, other.users]),
+            items=np.concatenate([self.items, other.items]),
+            days=None if self.days is None or other.days is None else np.concatenate([self.days, other.days]),
+            values=np.concatenate([self.values, other.values]),
+            weights=weights,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainingSet:
+    """The counts include a last code that no row has, which stands for every unknown id.
+
+    So a model needs no test for unknown ids: it only has to leave at zero what it never trained.
+    """
+
+    ratings: Rated
+    user_count: int
+    item_count: int
+    unrated: Sequence[Rows] = ()
+    """Pairs that are known to exist, without their ratings: those to predict, and implicit feedback."""
+    _derived: dict[Hashable, object] = field(default_factory=dict, init=False, repr=False)
+
+    def derive(self, build: Callable[..., Derived], *arguments: Hashable) -> Derived:
+        """`build(self, *arguments)`, computed once for all the trials of a search."""
+        key = (build, *arguments)
+        if key not in self._derived:
+            self._derived[key] = build(self, *arguments)
+        return cast(Derived, self._derived[key])

@@ -1,0 +1,9 @@
+from tenpercent_scoring.errors import InputError
+
+
+class NotApplicable(InputError):
+    """The model needs something that this data does not have."""
+
+
+class Diverged(InputError):
+    """Training ran away to infinity."""

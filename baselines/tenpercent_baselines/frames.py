@@ -1,0 +1,64 @@
+"""pandas frames as ratings and pairs. Ids are compared as text, as they are in files."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from tenpercent_baselines.data import Codes
+from tenpercent_scoring.errors import InputError
+from tenpercent_scoring.ratings import Pairs, Ratings, Scale
+
+TIME_COLUMNS = ("date", "time", "timestamp")
+
+
+def as_pairs(table: pd.DataFrame | Pairs) -> Pairs:
+    if isinstance(table, Pairs):
+        return table
+    users, user_ids = _ids(_column(table, "user"))
+    items, item_ids = _ids(_column(table, "item"))
+    times = next((_seconds(_column(table, name)) for name in TIME_COLUMNS if name in table), None)
+    return Pairs(users=users, items=items, user_ids=user_ids, item_ids=item_ids, times=times)
+
+
+def as_ratings(table: pd.DataFrame | Ratings) -> Ratings:
+    if not len(table):
+        raise InputError("There are no ratings to learn from.")
+    if isinstance(table, Ratings):
+        return table
+    values = _numbers(_column(table, "rating"))
+    weights = _numbers(_column(table, "weight")).astype(np.float32) if "weight" in table else None
+    if weights is not None and weights.min() < 0:
+        raise InputError("The column 'weight' has a negative value.")
+    scale = Scale(float(values.min()), float(values.max()))
+    return Ratings(**vars(as_pairs(table)), values=values, weights=weights, scale=scale)
+
+
+def _column(table: pd.DataFrame, name: str) -> pd.Series:
+    if name not in table:
+        raise InputError(f"The frame has no column {name!r}, only: {', '.join(map(str, table.columns))}.")
+    if table[name].isna().any():
+        raise InputError(f"The column {name!r} has a missing value.")
+    return table[name]
+
+
+def _ids(column: pd.Series) -> tuple[Codes, pa.StringArray]:
+    codes, ids = pd.factorize(column)
+    # pandas turns whole numbers into floats at the slightest excuse, and 7.0 is still user 7.
+    text = [str(int(each) if isinstance(each, float) and each.is_integer() else each) for each in ids]
+    return codes.astype(np.int32), pa.array(text, pa.string())
+
+
+def _numbers(column: pd.Series) -> NDArray[np.float64]:
+    numbers = pd.to_numeric(column, errors="coerce").to_numpy(np.float64)
+    if not np.isfinite(numbers).all():
+        raise InputError(f"The column {column.name!r} has a value that is not a finite number.")
+    return numbers
+
+
+def _seconds(column: pd.Series) -> NDArray[np.int64]:
+    numeric = pd.api.types.is_numeric_dtype(column)
+    times = pd.to_datetime(column, unit="s" if numeric else None, utc=True, errors="coerce")
+    if times.isna().any() or times.dt.year.max() > 9999:
+        raise InputError(f"The column {column.name!r} must hold dates, or seconds since 1970.")
+    return times.dt.tz_localize(None).to_numpy("datetime64[s]").astype(np.int64)

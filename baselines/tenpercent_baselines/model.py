@@ -1,0 +1,54 @@
+"""The interface that every model implements."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+
+from numpy.typing import NDArray
+
+from tenpercent_baselines.context import Context
+from tenpercent_baselines.data import Floats, Rows, TrainingSet
+from tenpercent_baselines.settings import Settings
+
+S = TypeVar("S", bound=Settings)
+Part = TypeVar("Part", bound=NamedTuple)
+Arrays = dict[str, NDArray[Any]]
+
+
+class Model(ABC, Generic[S]):
+    """A model keeps all that it learns in `arrays`, which is all that is saved and loaded."""
+
+    settings_type: ClassVar[type[Settings]] = Settings
+    starts_from: "ClassVar[type[Model[Any]] | None]" = None
+    """A cheaper model whose searched settings this one shares, and takes over from it."""
+    cost: ClassVar[float] = 1
+    """Roughly, passes over the ratings in one trial. It sets how many trials a search can afford."""
+
+    def __init__(self, settings: S, arrays: Arrays | None = None) -> None:
+        self.settings = settings
+        self.arrays = arrays or {}
+
+    @abstractmethod
+    def predict(self, rows: Rows, context: Context) -> Floats:
+        """Standardised predictions, not yet clipped to the scale."""
+
+    def keep(self, part: NamedTuple) -> None:
+        self.arrays |= {f"{type(part).__name__}.{name}": array for name, array in part._asdict().items()}
+
+    def kept(self, part: type[Part]) -> Part:
+        return part._make(self.arrays[f"{part.__name__}.{name}"] for name in part._fields)
+
+
+class DirectModel(Model[S]):
+    """A model that is fitted in one go."""
+
+    @abstractmethod
+    def fit(self, data: TrainingSet, context: Context) -> None: ...
+
+
+class IterativeModel(Model[S]):
+    """A model that improves epoch by epoch. Its settings include `epochs`; `training` runs the loop."""
+
+    @abstractmethod
+    def epochs(self, data: TrainingSet, context: Context) -> Iterator[None]:
+        """Train without end, and yield, ready to predict, after each epoch. May raise `Diverged`."""

@@ -1,0 +1,28 @@
+from dataclasses import dataclass
+
+from tenpercent_baselines.context import Context
+from tenpercent_baselines.data import Floats, Rows, TrainingSet
+from tenpercent_baselines.model import DirectModel
+from tenpercent_baselines.parts.biases import SWEEPS, Biases, BiasSettings, fit_biases
+from tenpercent_baselines.settings import setting
+
+
+@dataclass(frozen=True)
+class BiasModelSettings(BiasSettings):
+    epochs: int = setting(SWEEPS, low=1, high=10_000)
+
+
+class Bias(DirectModel[BiasModelSettings]):
+    """mu + b_u + b_i, each bias shrunk as if it had `shrinkage` more ratings at zero (Koren 2008).
+
+    An unknown user or item has no bias.
+    """
+
+    settings_type = BiasModelSettings
+    cost = 4
+
+    def fit(self, data: TrainingSet, context: Context) -> None:
+        self.keep(fit_biases(data, self.settings, context, self.settings.epochs))
+
+    def predict(self, rows: Rows, context: Context) -> Floats:
+        return self.kept(Biases).predict(rows)

@@ -1,0 +1,27 @@
+"""The three means. An unknown user or item gets the global mean."""
+
+from tenpercent_baselines.context import Context
+from tenpercent_baselines.data import Floats, Rows, TrainingSet
+from tenpercent_baselines.model import DirectModel
+from tenpercent_baselines.parts.biases import Biases, no_biases, solve_items, solve_users
+from tenpercent_baselines.settings import Settings
+
+
+class GlobalMean(DirectModel[Settings]):
+    def fit(self, data: TrainingSet, context: Context) -> None:
+        self.keep(no_biases(data))
+
+    def predict(self, rows: Rows, context: Context) -> Floats:
+        return self.kept(Biases).predict(rows)
+
+
+class UserMean(GlobalMean):
+    def fit(self, data: TrainingSet, context: Context) -> None:
+        super().fit(data, context)
+        solve_users(self.kept(Biases), data.ratings, shrinkage=0)
+
+
+class ItemMean(GlobalMean):
+    def fit(self, data: TrainingSet, context: Context) -> None:
+        super().fit(data, context)
+        solve_items(self.kept(Biases), data.ratings, shrinkage=0)

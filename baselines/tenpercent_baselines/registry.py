@@ -1,0 +1,44 @@
+"""The list of models. Importing it loads neither numpy nor numba."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from tenpercent_scoring.errors import InputError
+
+if TYPE_CHECKING:
+    from tenpercent_baselines.model import Model
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    name: str
+    title: str
+    source: str
+    """`module.Class`, inside `tenpercent_baselines.models`."""
+    summary: str
+    needs_times: bool = False
+    needs_features: bool = False
+
+    def load(self) -> "type[Model[Any]]":
+        module, name = self.source.split(".")
+        model: type[Model[Any]] = getattr(import_module(f"tenpercent_baselines.models.{module}"), name)
+        return model
+
+
+_CHEAPEST_FIRST = (
+    ModelInfo("global-mean", "Global mean", "means.GlobalMean", "The mean of all ratings."),
+    ModelInfo("user-mean", "User mean", "means.UserMean", "The mean of the user's ratings."),
+    ModelInfo("item-mean", "Item mean", "means.ItemMean", "The mean of the item's ratings."),
+    ModelInfo(
+        "bias", "Biases", "bias.Bias", "The mean, plus how far the user and the item each lie from it."
+    ),
+)
+
+MODELS = {info.name: info for info in _CHEAPEST_FIRST}
+
+
+def find_model(name: str) -> ModelInfo:
+    if name not in MODELS:
+        raise InputError(f"There is no model {name!r}. The models are: {', '.join(MODELS)}.")
+    return MODELS[name]

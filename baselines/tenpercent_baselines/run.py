@@ -1,0 +1,106 @@
+"""From files to a file of predictions: what the `baseline` command and the anchors both do."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from time import perf_counter
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tenpercent_baselines.context import between
+from tenpercent_baselines.recommender import Recommender
+from tenpercent_baselines.registry import find_model
+from tenpercent_scoring.errors import InputError
+from tenpercent_scoring.progress import Progress, silent
+from tenpercent_scoring.ratings import Pairs, Ratings
+from tenpercent_scoring.reading.pairs import read_pairs
+from tenpercent_scoring.reading.ratings import read_ratings
+from tenpercent_scoring.writing import write_predictions
+
+
+@dataclass(frozen=True)
+class RunReport:
+    fit_seconds: float
+    predict_seconds: float
+    settings: dict[str, float]
+    probe_rmse: float | None
+    curve: list[float]
+    """The probe RMSE after each epoch; empty for a model that has no epochs."""
+    notices: list[str]
+
+
+def run_baseline(
+    name: str,
+    *,
+    train: Path,
+    predict: Path,
+    out: Path,
+    probe: Path | None = None,
+    items: Path | None = None,
+    users: Path | None = None,
+    implicit: Path | None = None,
+    settings: Mapping[str, object] | None = None,
+    tune: bool = True,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: Progress = silent,
+) -> RunReport:
+    """Fit the model `name`, and write a prediction for each row of `predict`. `progress` may raise to abort."""
+    info = find_model(name)
+    # Mistakes that would otherwise show only after a long read, or a long fit.
+    info.load().settings_type.parse(settings or {})
+    if not out.parent.is_dir():
+        raise InputError(f"{out} cannot be written: there is no folder {out.parent}.")
+
+    progress(0, "Reading ratings")
+    readings = [read_ratings(path) for path in (train, probe) if path]
+    rated = [reading.ratings for reading in readings]
+    progress(0.04, "Reading the pairs to predict")
+    unrated = [read_pairs(path) for path in (predict, implicit) if path]
+    wanted = unrated[0]
+
+    started = perf_counter()
+    recommender = Recommender.fit(
+        name,
+        rated[0],
+        probe=rated[1] if probe else None,
+        unrated=unrated,
+        settings=settings,
+        tune=tune,
+        seed=seed,
+        threads=threads,
+        progress=between(progress, 0.05, 0.9),
+    )
+    fitted = perf_counter()
+    predictions = recommender.predict(wanted, threads=threads, progress=between(progress, 0.9, 0.98))
+    predicted = perf_counter()
+    progress(0.98, "Writing predictions")
+    write_predictions(wanted, predictions, out)
+    progress(1, "Done")
+
+    notices = [*(notice for reading in readings for notice in reading.notices), *_cold_rows(wanted, rated)]
+    if (items or users) and not info.needs_features:
+        notices.append(f"{name} does not use the features of items or users.")
+    if info.needs_times and wanted.times is None:
+        notices.append(f"{predict.name} has no times, so its rows are taken to follow all the ratings.")
+    return RunReport(
+        fit_seconds=fitted - started,
+        predict_seconds=predicted - fitted,
+        settings=recommender.settings,
+        probe_rmse=recommender.probe_rmse,
+        curve=recommender.curve,
+        notices=notices,
+    )
+
+
+def _cold_rows(wanted: Pairs, rated: Sequence[Ratings]) -> Iterator[str]:
+    for noun, codes, ids, known in (
+        ("a user", wanted.users, wanted.user_ids, [part.user_ids for part in rated]),
+        ("an item", wanted.items, wanted.item_ids, [part.item_ids for part in rated]),
+    ):
+        is_known = np.asarray(pc.is_in(ids, value_set=pa.concat_arrays(known)))
+        if count := int(np.count_nonzero(~is_known[codes])):
+            share = count / len(wanted)
+            yield f"{count:,} of {len(wanted):,} rows to predict ({share:.1%}) have {noun} with no rating."

@@ -1,0 +1,83 @@
+"""The bounded search for the settings that the caller left open."""
+
+from collections import deque
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from tenpercent_baselines.context import Context
+from tenpercent_baselines.data import Rated, TrainingSet
+from tenpercent_baselines.model import Model
+from tenpercent_baselines.settings import Range, Settings
+from tenpercent_baselines.training import Judge, Trial, try_out
+
+MOST_TRIALS = 24
+BUDGET = 600_000_000
+"""Ratings visited in one search. It counts work and not seconds, so a busy machine gives the same result."""
+LEAST_GAIN = 1e-4
+"""A move must lower the RMSE by this share of it; less is noise."""
+FEWEST_HELD_OUT = 50
+MOST_HELD_OUT = 500_000
+
+
+def hold_out(ratings: Rated, seed: int) -> tuple[Rated, Rated] | None:
+    """Most of the ratings, and a random tenth to stand in for a probe; None if that is too few to judge by."""
+    count = min(len(ratings) // 10, MOST_HELD_OUT)
+    if count < FEWEST_HELD_OUT:
+        return None
+    held = np.zeros(len(ratings), bool)
+    held[np.random.default_rng(seed).choice(len(ratings), count, replace=False)] = True
+    return ratings.take(~held), ratings.take(held)
+
+
+def affordable_trials(ratings: int, cost: float) -> int:
+    return int(min(max(BUDGET / (ratings * cost), 1), MOST_TRIALS))
+
+
+def search(
+    kind: type[Model[Any]], given: Mapping[str, object], data: TrainingSet, judge: Judge, context: Context
+) -> Trial:
+    if cheaper := kind.starts_from:
+        shared = _searched(cheaper)
+        theirs = {name: value for name, value in given.items() if name in shared}
+        found = search(cheaper, theirs, data, judge, context.part(0, 0.05)).settings
+        given = {**given, **{name: getattr(found, name) for name in shared}}
+        context = context.part(0.05, 1)
+    free = {name: limits for name, limits in _searched(kind).items() if name not in given}
+    trials = affordable_trials(len(data.ratings), kind.cost) if free else 1
+
+    def attempt(settings: Settings, number: int) -> Trial:
+        share = context.part(number / trials, (number + 1) / trials)
+        return try_out(kind, settings, data, share, judge, stop_early="epochs" not in given)
+
+    return climb(kind.settings_type.parse(given), free, attempt, trials)
+
+
+def climb(
+    start: Settings, free: Mapping[str, Range], attempt: Callable[[Settings, int], Trial], trials: int
+) -> Trial:
+    """Move one setting at a time by its stride, in turn, keeping each move that helps."""
+    here, best = start, attempt(start, 0)
+    tried = {start}
+    moves = deque(
+        (name, limits.stride**sign) for sign in (1, -1) for name, limits in free.items() if limits.stride
+    )
+    failures = 0
+    while failures < len(moves) and len(tried) < trials:
+        name, ratio = moves[0]
+        there = replace(here, **{name: free[name].nearest(getattr(here, name) * ratio)})
+        if there not in tried:
+            trial = attempt(there, len(tried))
+            tried.add(there)
+            if trial.rmse < best.rmse * (1 - LEAST_GAIN):
+                here, best, failures = there, trial, 0
+                continue
+        failures += 1
+        moves.rotate(-1)
+    return best
+
+
+def _searched(kind: type[Model[Any]]) -> dict[str, Range]:
+    return {name: limits for name, limits in kind.settings_type.ranges().items() if limits.stride}

@@ -1,0 +1,53 @@
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from tenpercent_scoring.errors import InputError
+from tenpercent_scoring.progress import Progress, silent
+from tenpercent_scoring.synth.catalogues import write_items, write_users
+from tenpercent_scoring.synth.sampling import draw_ratings
+from tenpercent_scoring.synth.shape import FIRST_DAY, SIZES
+from tenpercent_scoring.synth.world import Items, Users
+
+
+@dataclass(frozen=True)
+class SynthReport:
+    ratings: int
+    noise_floor: float
+    """The RMSE, over all the ratings, of a predictor that knows every planted effect."""
+
+
+def write_synthetic(
+    size: str,
+    out: Path,
+    *,
+    seed: int | None = None,
+    items_out: Path | None = None,
+    users_out: Path | None = None,
+    progress: Progress = silent,
+) -> SynthReport:
+    """Write `user,item,rating,date`. Whoever knows the seed knows every rating, so by default no one does."""
+    if size not in SIZES:
+        raise InputError(f"There is no size {size!r}. The sizes are: {', '.join(SIZES)}.")
+    shape = SIZES[size]
+    rng, title_rng = np.random.default_rng(seed).spawn(2)
+    items, users = Items.draw(shape, rng), Users.draw(shape, rng)
+    if items_out:
+        write_items(items, items_out, title_rng)
+    if users_out:
+        write_users(users, users_out)
+
+    written, squared_noise = 0, 0.0
+    with out.open("wb") as file:
+        file.write(b"user,item,rating,date\n")
+        for batch in draw_ratings(users, items, rng):
+            columns = [batch.users + 1, batch.items + 1, batch.stars, FIRST_DAY + batch.days]
+            table = pa.table(columns, names=["user", "item", "rating", "date"])
+            pyarrow.csv.write_csv(table, file, pyarrow.csv.WriteOptions(include_header=False))
+            written += len(table)
+            squared_noise += batch.squared_noise
+            progress(written / shape.ratings, "Generating ratings")
+    return SynthReport(written, (squared_noise / written) ** 0.5)
