@@ -33,6 +33,31 @@ _CHEAPEST_FIRST = (
     ModelInfo(
         "bias", "Biases", "bias.Bias", "The mean, plus how far the user and the item each lie from it."
     ),
+    ModelInfo(
+        "item-knn",
+        "Item neighbours",
+        "item_knn.ItemKnn",
+        "Biases, corrected by how the user rated the most similar items.",
+    ),
+    ModelInfo(
+        "mf",
+        "Matrix factorization",
+        "mf.Mf",
+        "Biases, plus the match between learned vectors of the user and the item.",
+    ),
+    ModelInfo(
+        "svdpp",
+        "SVD++",
+        "svdpp.Svdpp",
+        "Matrix factorization that also learns from which items a user chose to rate.",
+    ),
+    ModelInfo(
+        "timesvdpp",
+        "timeSVD++",
+        "timesvdpp.TimeSvdpp",
+        "SVD++ with biases and tastes that drift, and that vary from day to day.",
+        needs_times=True,
+    ),
 )
 
 MODELS = {info.name: info for info in _CHEAPEST_FIRST}

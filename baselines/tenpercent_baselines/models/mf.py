@@ -1,0 +1,103 @@
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+from typing import TypeVar
+
+import numpy as np
+
+from tenpercent_baselines.context import Context
+from tenpercent_baselines.data import Floats, Rows, TrainingSet
+from tenpercent_baselines.errors import Diverged
+from tenpercent_baselines.model import IterativeModel
+from tenpercent_baselines.models.bias import Bias
+from tenpercent_baselines.parts.biases import BiasSettings, fit_biases
+from tenpercent_baselines.parts.blocks import Block, Layout, lay_out
+from tenpercent_baselines.parts.grouping import tally
+from tenpercent_baselines.parts.sgd import Factors, Rates, Timing, descend, predict_rows
+from tenpercent_baselines.parts.terms import term_table
+from tenpercent_baselines.parts.vectors import random_vectors, zero_vectors
+from tenpercent_baselines.settings import setting
+
+
+@dataclass(frozen=True)
+class MfSettings(BiasSettings):
+    factors: int = setting(64, low=1, high=1024)
+    epochs: int = setting(40, low=1, high=10_000)
+    penalty: float = setting(0.05, high=100, stride=1.5)
+    vector_shrinkage: float = setting(2.0, stride=2)
+    step: float = setting(0.03, low=1e-9, high=10, stride=1.5)
+    decay: float = setting(0.93, high=1)
+    spread: float = setting(0.02, high=1)
+    pace: float = setting(0.3, high=1)
+
+
+S = TypeVar("S", bound=MfSettings)
+
+
+class Mf(IterativeModel[S]):
+    """bias + q_i . p_u, by stochastic gradient descent (Koren, Bell and Volinsky 2009).
+
+    Training starts from the fitted biases. An unknown user or item has no bias and no vector.
+    """
+
+    settings_type: type[MfSettings] = MfSettings
+    starts_from = Bias
+    cost = 40
+    run_per_day = False
+
+    def epochs(self, data: TrainingSet, context: Context) -> Iterator[None]:
+        settings, rng = self.settings, np.random.default_rng(context.seed)
+        layout = data.derive(lay_out, context.threads, context.seed, self.run_per_day)
+        by_user, by_item = (
+            tally(data.ratings.users, data.user_count),
+            tally(data.ratings.items, data.item_count),
+        )
+        biases = fit_biases(data, settings, context)
+        factors = Factors(
+            mean=biases.mean,
+            user_biases=term_table(by_user, settings.user_shrinkage, start=biases.users),
+            item_biases=term_table(by_item, settings.item_shrinkage, start=biases.items),
+            user_vectors=random_vectors(by_user > 0, settings.factors, settings.spread, rng),
+            item_vectors=random_vectors(by_item > 0, settings.factors, settings.spread, rng),
+            implied_vectors=zero_vectors(data.user_count, settings.factors),
+        )
+        self.keep(factors)
+        timing = self.start_timing(data, layout)
+        user_penalties, item_penalties = (
+            (settings.penalty + settings.vector_shrinkage / np.maximum(counts, 1)).astype(np.float32)
+            for counts in (by_user, by_item)
+        )
+
+        def learn(rates: Rates, block: Block) -> None:
+            descend(factors, timing, block, layout.weights, rates, zero_vectors(2, settings.factors))
+
+        for epoch in count():
+            cooling = settings.decay**epoch
+            rates = Rates(
+                settings.step * cooling,
+                settings.pace * cooling,
+                user_penalties,
+                item_penalties,
+                getattr(settings, "drift_share", 0.0),
+                getattr(settings, "day_share", 0.0),
+            )
+            for blocks in layout.diagonals(rng):
+                context.run(partial(learn, rates), blocks, "Training")
+            if not np.abs(factors.item_vectors).max() < 100:
+                raise Diverged
+            yield
+
+    def predict(self, rows: Rows, context: Context) -> Floats:
+        predictions = np.empty(len(rows), np.float32)
+        shift = zero_vectors(1, self.settings.factors)[0]
+        predict_rows(self.kept(Factors), self.timing(rows), rows.users, rows.items, shift, predictions)
+        return predictions
+
+    def start_timing(self, data: TrainingSet, layout: Layout) -> Timing | None:
+        """For a model with time terms: fresh ones, and the moment of each run of the layout."""
+        return None
+
+    def timing(self, rows: Rows) -> Timing | None:
+        """For a model with time terms: the learned ones, and the moment of each row."""
+        return None

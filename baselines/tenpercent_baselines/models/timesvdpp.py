@@ -1,0 +1,43 @@
+from dataclasses import dataclass
+
+from tenpercent_baselines.data import Rows, TrainingSet
+from tenpercent_baselines.models.svdpp import Svdpp, SvdppSettings
+from tenpercent_baselines.parts.blocks import Layout
+from tenpercent_baselines.parts.calendar import Calendar, build_calendar
+from tenpercent_baselines.parts.sgd import Factors, Timing
+from tenpercent_baselines.parts.terms import VALUE
+from tenpercent_baselines.parts.time_terms import TimeSettings, TimeTerms, new_time_terms
+from tenpercent_baselines.settings import setting
+
+
+@dataclass(frozen=True)
+class TimeSvdppSettings(TimeSettings, SvdppSettings):
+    drift_share: float = setting(0.1, high=1, stride=3)
+    day_share: float = setting(0.1, high=1, stride=3)
+
+
+class TimeSvdpp(Svdpp[TimeSvdppSettings]):
+    """SVD++ with biases and user vectors that drift, and that differ from day to day (Koren 2009).
+
+    mu + b_u + alpha_u dev + b_u,day + (b_i + b_i,bin) (c_u + c_u,day) + b_i,freq
+    + q_i . (p_u + alpha'_u dev + p_u,day + the implicit sum)
+
+    On a day or in a bin that training never saw, the term is zero, and the drift `dev` is held at the
+    edge of the user's range.
+    """
+
+    settings_type = TimeSvdppSettings
+    cost = 80
+    run_per_day = True
+
+    def start_timing(self, data: TrainingSet, layout: Layout) -> Timing:
+        calendar = data.derive(build_calendar)
+        moments = calendar.moments(layout.run_users, layout.run_days)
+        item_biases = self.kept(Factors).item_biases[:, VALUE]
+        terms = new_time_terms(layout, calendar, moments, item_biases, self.settings.factors, self.settings)
+        self.keep(calendar)
+        self.keep(terms)
+        return terms, moments
+
+    def timing(self, rows: Rows) -> Timing:
+        return self.kept(TimeTerms), self.kept(Calendar).moments(rows.users, rows.days)

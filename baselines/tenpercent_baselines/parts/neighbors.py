@@ -1,0 +1,156 @@
+"""Nearest-neighbour estimates of residuals, written for items; swap the two sides for users.
+
+No similarity matrix is stored. Each item that is asked about has its row of similarities computed,
+used for all the questions about it, and dropped, so memory is linear in the number of ratings.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from tenpercent_baselines.compiled import kernel
+from tenpercent_baselines.context import Context
+from tenpercent_baselines.data import Codes, Floats, Offsets
+from tenpercent_baselines.parts.biases import BiasSettings
+from tenpercent_baselines.parts.grouping import even_ranges, group
+from tenpercent_baselines.settings import setting
+
+PRODUCT, OWN_SQUARE, OTHER_SQUARE, SUPPORT = range(4)
+PAIRS_A_TASK = 20_000_000
+
+
+@dataclass(frozen=True)
+class NeighborSettings(BiasSettings):
+    damping: float = setting(0.1, stride=2.5)
+    shrinkage: float = setting(200.0, stride=3)
+    neighbors: int = setting(30, low=1, high=10_000, stride=1.5)
+
+
+class Residuals(NamedTuple):
+    """The sparse matrix of what the biases leave unexplained, both by user and by item."""
+
+    user_starts: Offsets
+    user_items: Codes
+    user_values: Floats
+    item_starts: Offsets
+    item_users: Codes
+    item_values: Floats
+
+
+def index_residuals(
+    users: Codes, items: Codes, values: Floats, user_count: int, item_count: int
+) -> Residuals:
+    order, user_starts = group(users, user_count)
+    by_user = user_starts, items[order], values[order]
+    order, item_starts = group(items, item_count, order)
+    return Residuals(*by_user, item_starts, users[order], values[order])
+
+
+def estimate_residuals(
+    known: Residuals, users: Codes, items: Codes, settings: NeighborSettings, context: Context
+) -> Floats:
+    item_count = len(known.item_starts) - 1
+    rows, row_starts = group(items, item_count)
+    asked = np.flatnonzero(np.diff(row_starts))
+    loads = np.diff(known.item_starts)[asked]
+    estimates = np.zeros(len(users), np.float32)
+
+    def answer(span: tuple[int, int]) -> None:
+        sums, similarities = np.zeros((item_count, 4), np.float32), np.zeros(item_count, np.float32)
+        touched, heap = np.empty(item_count + 1, np.int32), np.empty((settings.neighbors, 2), np.float32)
+        scratch = sums, touched, similarities, heap
+        strength = float(settings.shrinkage), float(settings.damping)
+        _answer(known, asked[slice(*span)], row_starts, rows, users, estimates, scratch, *strength)
+
+    pairs = int(np.square(np.diff(known.user_starts)).sum())
+    context.run(answer, even_ranges(loads, context.threads + pairs // PAIRS_A_TASK), "Finding neighbours")
+    return estimates
+
+
+@kernel
+def _answer(
+    known: Residuals,
+    items: Offsets,
+    row_starts: Offsets,
+    rows: Codes,
+    users: Codes,
+    estimates: Floats,
+    scratch: tuple[Floats, Codes, Floats, Floats],
+    shrinkage: float,
+    damping: float,
+) -> None:
+    sums, touched, similarities, heap = scratch
+    for index in range(len(items)):
+        item = items[index]
+        count = _compare(known, item, sums, touched)
+        for position in range(count):
+            other = touched[position]
+            similarities[other] = _take_similarity(sums[other], shrinkage)
+        similarities[item] = 0
+        for position in range(row_starts[item], row_starts[item + 1]):
+            row = rows[position]
+            estimates[row] = _weighted_mean(known, users[row], similarities, heap, damping)
+        for position in range(count):
+            similarities[touched[position]] = 0
+
+
+@kernel
+def _compare(known: Residuals, item: int, sums: Floats, touched: Codes) -> int:
+    """Sum over the users that `item` shares with each other item. Lists those in `touched`; returns how many."""
+    count = 0
+    for position in range(known.item_starts[item], known.item_starts[item + 1]):
+        user, own = known.item_users[position], known.item_values[position]
+        first, last = known.user_starts[user], known.user_starts[user + 1]
+        others, values = known.user_items[first:last], known.user_values[first:last]
+        for index in range(len(others)):
+            other, value = np.uint32(others[index]), values[index]
+            if sums[other, SUPPORT] == 0:
+                touched[count] = other
+                count += 1
+            sums[other, PRODUCT] += own * value
+            sums[other, OWN_SQUARE] += own * own
+            sums[other, OTHER_SQUARE] += value * value
+            sums[other, SUPPORT] += np.float32(1)
+    return count
+
+
+@kernel
+def _take_similarity(sums: Floats, shrinkage: float) -> float:
+    """The shrunk correlation, or 0 if it is not positive. Clears `sums` for the next item."""
+    similarity, evidence = 0.0, sums[SUPPORT] - 1
+    squares = sums[OWN_SQUARE] * sums[OTHER_SQUARE]
+    if sums[PRODUCT] > 0 and evidence > 0 and squares > 0:
+        similarity = sums[PRODUCT] / np.sqrt(squares) * evidence / (evidence + shrinkage)
+    for column in range(4):
+        sums[column] = 0
+    return similarity
+
+
+@kernel
+def _weighted_mean(known: Residuals, user: int, similarities: Floats, heap: Floats, damping: float) -> float:
+    for place in range(len(heap)):
+        heap[place, 0] = heap[place, 1] = 0
+    for position in range(known.user_starts[user], known.user_starts[user + 1]):
+        similarity = similarities[known.user_items[position]]
+        if similarity > heap[0, 0]:
+            _replace_least(heap, similarity, known.user_values[position])
+    total, weight = 0.0, damping
+    for place in range(len(heap)):
+        total += heap[place, 0] * heap[place, 1]
+        weight += heap[place, 0]
+    return total / weight if weight > 0 else 0.0
+
+
+@kernel
+def _replace_least(heap: Floats, similarity: float, value: float) -> None:
+    """`heap` holds rows of (similarity, value), with the least similar at its root."""
+    place, child = 0, 1
+    while child < len(heap):
+        if child + 1 < len(heap):
+            child += heap[child + 1, 0] < heap[child, 0]
+        if heap[child, 0] >= similarity:
+            break
+        heap[place, 0], heap[place, 1] = heap[child, 0], heap[child, 1]
+        place, child = child, 2 * child + 1
+    heap[place, 0], heap[place, 1] = similarity, value
