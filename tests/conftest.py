@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from tests.support.ratings import ratings_csv
+from tests.support.site import Site
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
@@ -13,3 +15,17 @@ def real_data():
     if "TENPERCENT_TEST_DATA" not in os.environ:
         pytest.skip("set TENPERCENT_TEST_DATA to the folder of real ratings")
     return Path(os.environ["TENPERCENT_TEST_DATA"]).resolve()
+
+
+@pytest.fixture
+def site(tmp_path):
+    site = Site(tmp_path)
+    yield site
+    site.stop()
+
+
+@pytest.fixture
+def ratings_file(tmp_path):
+    path = tmp_path / "ratings.csv"
+    path.write_text(ratings_csv())
+    return path

@@ -1,0 +1,25 @@
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+from django.utils import timezone
+
+
+class Account(AbstractUser):
+    """A person with a login. `is_superuser` marks a site admin, who is not thereby an organizer."""
+
+    can_organize = models.BooleanField(default=False)
+    is_demo = models.BooleanField(default=False)
+
+    @property
+    def may_create_competitions(self) -> bool:
+        return self.can_organize or self.is_superuser
+
+
+class Token(models.Model):
+    account = models.ForeignKey(Account, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=60)
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    last_used_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.name

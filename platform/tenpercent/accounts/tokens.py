@@ -1,0 +1,32 @@
+"""API tokens. Only a digest is stored, so a token can be shown once."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.utils import timezone
+
+from tenpercent.accounts.models import Account, Token
+
+LAST_USE_PRECISION = timedelta(minutes=1)
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def issue_token(account: Account, name: str) -> str:
+    secret = f"tp_{secrets.token_hex(24)}"
+    Token.objects.create(account=account, name=name, digest=_digest(secret))
+    return secret
+
+
+def token_owner(secret: str) -> Account | None:
+    tokens = Token.objects.filter(digest=_digest(secret), account__is_active=True)
+    token = tokens.select_related("account").first()
+    if token is None:
+        return None
+    now = timezone.now()
+    if token.last_used_at is None or now - token.last_used_at > LAST_USE_PRECISION:
+        Token.objects.filter(pk=token.pk).update(last_used_at=now)
+    return token.account

@@ -1,0 +1,28 @@
+from django.db import models
+
+from tenpercent.competitions.models import Competition
+
+
+class Anchor(models.Model):
+    """A reference model's entry in a competition."""
+
+    class Status(models.TextChoices):
+        WAITING = "waiting"
+        SCORED = "scored"
+        SKIPPED = "skipped"
+        FAILED = "failed"
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="anchors")
+    name = models.CharField(max_length=40)
+    status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
+    reason = models.TextField(blank=True)
+    report = models.JSONField(default=dict, help_text="Settings, probe RMSE, learning curve and times.")
+    quiz_rmse = models.FloatField(null=True)
+    test_rmse = models.FloatField(null=True)
+    scored_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["competition", "name"], name="one_anchor_a_name")]
+
+    def __str__(self) -> str:
+        return self.name

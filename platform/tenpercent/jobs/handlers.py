@@ -1,0 +1,30 @@
+"""What each kind of job does. The layers above register their work here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from tenpercent_scoring.progress import Progress
+
+Commit = Callable[[], object]
+
+
+@dataclass(frozen=True)
+class Handler:
+    kind: str
+    queue: Literal["scoring", "training"]
+    compute: Callable[[int, Progress], Commit]
+    """Does the work for a subject, outside any transaction, and returns the function that stores the
+    result. That function runs in a transaction which holds only if the worker still has the lease."""
+    give_up: Callable[[int, str], object] = lambda subject_id, reason: None
+    """Records on the subject that its job has failed for good."""
+
+
+HANDLERS: dict[str, Handler] = {}
+CHORES: list[Callable[[], object]] = []
+"""Called by every sweep."""
+
+
+def register(handler: Handler) -> Handler:
+    HANDLERS[handler.kind] = handler
+    return handler

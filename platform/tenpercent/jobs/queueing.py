@@ -1,0 +1,46 @@
+"""Putting jobs in the database, and ringing for a worker."""
+
+import logging
+from datetime import timedelta
+
+from celery import current_app
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from tenpercent.jobs.handlers import Handler
+from tenpercent.jobs.models import UNFINISHED, Job
+
+logger = logging.getLogger(__name__)
+
+MOST_RINGS_A_SWEEP = 8
+
+
+def enqueue(handler: Handler, subject_id: int, scope: str, priority: int = 0) -> Job:
+    job = Job.objects.create(
+        kind=handler.kind, queue=handler.queue, subject_id=subject_id, scope=scope, priority=priority
+    )
+    transaction.on_commit(lambda: ring(job.queue))
+    return job
+
+
+def ring(queue: str) -> None:
+    try:
+        current_app.send_task("tenpercent.work", args=[queue], queue=queue)
+    except Exception as error:  # each transport has errors of its own, and none may fail an upload
+        logger.warning("The broker is out of reach (%s); the sweep will ring again", type(error).__name__)
+
+
+def due_jobs(queue: str) -> QuerySet[Job]:
+    """Jobs that wait for a worker, and jobs whose worker has stopped renewing its lease."""
+    return Job.objects.filter(queue=queue, state__in=UNFINISHED, due_at__lte=timezone.now())
+
+
+def ring_for_overdue(queue: str) -> None:
+    now = timezone.now()
+    unanswered = Q(rung_at__lt=now - timedelta(seconds=settings.JOB_LEASE_SECONDS))
+    overdue = due_jobs(queue).filter(unanswered)
+    if overdue.exists():
+        for _ in range(min(overdue.update(rung_at=now), MOST_RINGS_A_SWEEP)):
+            ring(queue)

@@ -1,0 +1,32 @@
+"""Taking the site's port. This comes before anything else, and before the settings are read."""
+
+import os
+import socket
+from urllib.parse import urlsplit
+
+from tenpercent_scoring.errors import InputError
+
+
+def listen(host: str, port: int, public_url: str | None = None) -> socket.socket:
+    """Bind the port, and tell the settings at which address people will find the site."""
+    public_url = public_url or os.environ.get("TENPERCENT_PUBLIC_URL")
+    if public_url:
+        parts = urlsplit(public_url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
+            raise InputError(f"The public URL has to look like https://prize.example.org, not {public_url}")
+    try:
+        listener = socket.create_server((host, port), family=_family(host), backlog=2048)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
+        raise InputError(f"Cannot listen on {host}:{port}: {cause}. Try another --port or --host.") from None
+    name = socket.gethostname() if host in ("0.0.0.0", "::") else host
+    os.environ["TENPERCENT_PUBLIC_URL"] = public_url or f"http://{_authority(name, listener)}"
+    return listener
+
+
+def _family(host: str) -> socket.AddressFamily:
+    return socket.AF_INET6 if ":" in host else socket.AF_INET
+
+
+def _authority(host: str, listener: socket.socket) -> str:
+    return f"{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"

@@ -1,0 +1,58 @@
+from django.db import models
+
+from tenpercent.accounts.models import Account
+from tenpercent.competitions.models import Competition
+from tenpercent.teams.models import Team
+
+
+class Status(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    SCORED = "scored"
+    REFUSED = "refused"
+    FAILED = "failed"
+
+
+PENDING = (Status.QUEUED, Status.RUNNING)
+COUNTED = (*PENDING, Status.SCORED)
+NOTE_LENGTH = 300
+
+
+class Submission(models.Model):
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="submissions")
+    team = models.ForeignKey(Team, models.RESTRICT, related_name="submissions")
+    account = models.ForeignKey(Account, models.SET_NULL, null=True, related_name="submissions")
+    charged_to = models.ManyToManyField(Account, related_name="charges")
+    received_at = models.DateTimeField()
+    file_name = models.CharField(max_length=255)
+    file_key = models.CharField(max_length=100)
+    sha256 = models.CharField(max_length=64)
+    note = models.CharField(max_length=NOTE_LENGTH, blank=True)
+
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
+    message = models.TextField(blank=True, help_text="Why it was refused or failed; else any notices.")
+    quiz_rmse = models.FloatField(null=True)
+    test_rmse = models.FloatField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["team", "received_at"]),
+            models.Index(fields=["competition", "status"]),
+        ]
+
+    def __str__(self) -> str:
+        return f"Submission {self.pk}"
+
+    @property
+    def is_pending(self) -> bool:
+        return self.status in PENDING
+
+
+class Arrival(models.Model):
+    """An upload that has been received and is still being stored. The results wait for it."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="arrivals")
+    received_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Arrival at {self.received_at}"

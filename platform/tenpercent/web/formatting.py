@@ -1,0 +1,49 @@
+"""Template filters and tags, available in every template."""
+
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import nh3
+from django import template
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+from markdown_it import MarkdownIt
+
+register = template.Library()
+
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    return mark_safe(nh3.clean(_MARKDOWN.render(text)))
+
+
+@register.filter
+def rmse(score: float | None) -> str:
+    return "" if score is None else f"{score:.4f}"
+
+
+@register.filter
+def gain(percent: float | None) -> str:
+    if percent is None:
+        return ""
+    return f"{percent:+.2f}%".replace("-", "\N{MINUS SIGN}") if percent else "0.00%"
+
+
+@register.filter
+def moment(at: datetime | None, zone: ZoneInfo | str = "UTC") -> str:
+    """A time, always with its zone."""
+    if at is None:
+        return ""
+    local = at.astimezone(ZoneInfo(str(zone)))
+    return format_html('<time datetime="{}">{}</time>', local.isoformat(), f"{local:%-d %b %Y, %H:%M %Z}")
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: template.Context, label: str, route: str, *arguments: object, exact: bool = False) -> str:
+    """A link that is marked as current on its own page and, unless `exact`, on the pages below it."""
+    url, path = reverse(route, args=arguments), context["request"].path
+    current = "page" if path == url or (not exact and path.startswith(url)) else "false"
+    return format_html('<a href="{}" aria-current="{}">{}</a>', url, current, label)

@@ -1,0 +1,47 @@
+from collections.abc import Callable
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.utils.deprecation import MiddlewareMixin
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from tenpercent.refusals import Forbidden, Refusal
+from tenpercent.transfers import body_length
+
+
+class BodyLimitMiddleware(MiddlewareMixin):
+    """Django's CSRF check stores a whole body, whoever sent it, so large ones are stopped before it.
+
+    A view that takes uploads is exempt from that check, and looks at the sender and the length first.
+    """
+
+    def process_view(self, request: HttpRequest, view: Callable[..., Any], *_: object) -> HttpResponse | None:
+        # Django would read a chunked body as an empty one.
+        if "Transfer-Encoding" in request.headers:
+            return JsonResponse({"message": "Send the request with a Content-Length."}, status=411)
+        too_long = body_length(request) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        if too_long and not getattr(view, "csrf_exempt", False):
+            return JsonResponse({"message": "This request is too large."}, status=413)
+        return None
+
+
+class RefusalMiddleware(MiddlewareMixin):
+    """Shows a rule's refusal on the page that the form came from, or else on a page of its own."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, Refusal):
+            return None
+        if isinstance(error, Forbidden) and not request.user.is_authenticated:
+            return redirect_to_login(request.get_full_path())
+        origin = request.headers.get("Referer", "")
+        if request.method == "POST" and url_has_allowed_host_and_scheme(origin, request.get_host()):
+            messages.error(request, str(error))
+            return redirect(origin)
+        response = render(request, "refused.html", {"reason": error}, status=error.status)
+        for name, value in error.headers.items():
+            response[name] = value
+        return response

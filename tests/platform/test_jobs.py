@@ -1,0 +1,94 @@
+from datetime import timedelta
+
+import pytest
+import time_machine
+from celery import current_app
+from django.utils import timezone
+
+from tenpercent.jobs import queueing
+from tenpercent.jobs.leases import LeaseLost, claim_next
+from tenpercent.jobs.models import Job
+from tenpercent.jobs.running import MOST_ATTEMPTS, run, work
+from tenpercent.submissions.quota import quota_of
+from tenpercent.workflows import scoring
+
+
+def later(minutes):
+    return time_machine.travel(timezone.now() + timedelta(minutes=minutes))
+
+
+def raising(error):
+    def fail(*arguments, **options):
+        raise error
+
+    return fail
+
+
+@pytest.fixture
+def submission(world):
+    return world.upload(world.member("one"), world.off_by(0.9))
+
+
+def test_a_job_is_claimed_once_until_its_lease_ends(submission):
+    assert claim_next("scoring")
+    assert claim_next("scoring") is None
+    with later(1):
+        assert claim_next("scoring")
+
+
+def test_a_worker_that_lost_its_lease_stores_nothing(submission):
+    paused = claim_next("scoring")
+    with later(1):
+        successor = claim_next("scoring")
+        with pytest.raises(LeaseLost):
+            run(paused)
+        submission.refresh_from_db()
+        assert submission.quiz_rmse is None
+        run(successor)
+    submission.refresh_from_db()
+    assert submission.quiz_rmse == pytest.approx(0.9)
+
+
+def test_a_job_that_always_crashes_fails_with_a_reason_and_returns_the_quota(world, submission, monkeypatch):
+    monkeypatch.setattr(scoring, "mark", raising(ValueError("a hidden rating")))
+    work("scoring")
+    submission.refresh_from_db()
+    assert submission.status == "failed"
+    assert f"{MOST_ATTEMPTS} attempts" in submission.message
+    assert "hidden rating" not in submission.message
+    assert quota_of(world.competition, submission.team, timezone.now()).used == 0
+
+
+@pytest.mark.django_db(transaction=True)
+def test_an_outage_is_retried_for_as_long_as_it_lasts(submission, monkeypatch):
+    with monkeypatch.context() as outage:
+        outage.setattr(scoring, "mark", raising(OSError("no space left")))
+        for minutes in range(3 * MOST_ATTEMPTS):
+            with later(minutes):
+                work("scoring")
+    with later(60):
+        work("scoring")
+    submission.refresh_from_db()
+    assert submission.status == "scored"
+
+
+def test_stopping_a_worker_hands_its_job_back_at_no_cost(submission, monkeypatch):
+    monkeypatch.setattr(scoring, "mark", raising(SystemExit()))
+    with pytest.raises(SystemExit):
+        work("scoring")
+    assert Job.objects.values_list("state", "attempts").get(kind="score") == ("queued", 0)
+
+
+def test_an_upload_is_accepted_with_the_broker_down_and_the_sweep_rings_again(
+    world, monkeypatch, django_capture_on_commit_callbacks
+):
+    monkeypatch.setattr(current_app, "send_task", raising(ConnectionError()))
+    with django_capture_on_commit_callbacks(execute=True):
+        assert world.upload(world.member("one"), world.off_by(0.9)).status == "queued"
+
+    rings = []
+    monkeypatch.setattr(queueing, "ring", rings.append)
+    with later(1):
+        queueing.ring_for_overdue("scoring")
+        queueing.ring_for_overdue("scoring")
+    assert rings == ["scoring"]
