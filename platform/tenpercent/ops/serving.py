@@ -1,6 +1,7 @@
 """The whole platform on one host: gunicorn, a Celery worker for each queue, and beat."""
 
 import http.client
+import os
 import socket
 import sys
 from collections.abc import Callable
@@ -36,6 +37,8 @@ def serve(listener: socket.socket, announce: Callable[[], None]) -> None:
     """Run until a signal comes. `announce` is called once the site answers."""
     prepare_broker()
     connections.close_all()
+    # Celery would otherwise finish a long fit before it stops. An interrupted job is handed back.
+    os.environ["REMAP_SIGTERM"] = "SIGQUIT"
     commands = {
         "web": web_command(f"fd://{listener.fileno()}"),
         "scoring": worker_command("scoring", processes=2),

@@ -49,7 +49,7 @@ class Supervisor:
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         for process in self._processes.values():
-            _signal_group(process, signal.SIGTERM)
+            process.terminate()
         deadline = time.monotonic() + GRACE_SECONDS
         for process in self._processes.values():
             with suppress(subprocess.TimeoutExpired):
@@ -72,7 +72,7 @@ class Supervisor:
         self._processes[name] = subprocess.Popen(
             self._commands[name],
             stdin=subprocess.DEVNULL,
-            stdout=sys.stderr,
+            stdout=subprocess.DEVNULL,
             pass_fds=self._descriptors,
             start_new_session=True,
             preexec_fn=_stop_with_parent,
