@@ -1,12 +1,29 @@
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from tenpercent_scoring.progress import silent
-from tenpercent_scoring.ratings import Ratings, Scale
+from tenpercent_scoring.errors import InputError
+from tenpercent_scoring.keys import codes_in, latest_rows
+from tenpercent_scoring.progress import Progress, silent
+from tenpercent_scoring.ratings import Pairs, Ratings, Scale
+from tenpercent_scoring.reading.cells import as_numbers, as_text
+from tenpercent_scoring.reading.collecting import GrowingArray, PairCollector
+from tenpercent_scoring.reading.columns import assign_roles
+from tenpercent_scoring.reading.containers import Source
+from tenpercent_scoring.reading.kinds import RATINGS
+from tenpercent_scoring.reading.opening import open_table
 from tenpercent_scoring.reading.options import GUESS_EVERYTHING, ReadOptions
+from tenpercent_scoring.reading.table import Table
+from tenpercent_scoring.reading.unrated import unrated_notices
+from tenpercent_scoring.wording import counted
+
+PREVIEW_ROWS = 5
+_LARGEST = 1e15
+_SETS = pa.array(["test", "quiz"])
 
 
 @dataclass(frozen=True)
@@ -15,52 +32,112 @@ class RatingsFile:
     notices: list[str]
     duplicates: int
     columns: dict[str, str]
+    """The file's column for each of user, item, rating and, where there is one, time, weight and set."""
     header: list[str]
-    preview: list[dict]
-    is_quiz: object = None
-
-
-def frame(source):
-    import gzip, io
-
-    data = source.read_bytes() if hasattr(source, "read_bytes") else source.read()
-    if data[:2] == b"\x1f\x8b":
-        data = gzip.decompress(data)
-    data = data.replace(b"::", b",").replace(b"\t", b",")
-    if data[:1].isdigit():
-        table = pd.read_csv(io.BytesIO(data), dtype=str, header=None)
-        table.columns = ["user", "item", "rating", "timestamp"][: table.shape[1]]
-        return table
-    table = pd.read_csv(io.BytesIO(data), dtype=str)
-    return table.rename(columns={table.columns[0]: "user", table.columns[1]: "item"})
-
-
-def pair_fields(table):
-    users, user_ids = pd.factorize(table["user"])
-    items, item_ids = pd.factorize(table["item"])
-    times = None
-    if "timestamp" in table:
-        times = table["timestamp"].to_numpy(dtype=np.int64)
-    if "date" in table:
-        times = table["date"].to_numpy(dtype="datetime64[s]").astype(np.int64)
-    return dict(
-        users=users.astype(np.int32),
-        items=items.astype(np.int32),
-        times=times,
-        user_ids=pa.array(list(user_ids)),
-        item_ids=pa.array(list(item_ids)),
-    )
+    preview: list[dict[str, str | float]]
+    is_quiz: NDArray[np.bool_] | None = None
+    """For a solution: a file with a `set` column that says `quiz` or `test`."""
 
 
 def read_ratings(
-    source, options: ReadOptions = GUESS_EVERYTHING, *, name=None, progress=silent
+    source: Source,
+    options: ReadOptions = GUESS_EVERYTHING,
+    *,
+    name: str | None = None,
+    progress: Progress = silent,
 ) -> RatingsFile:
-    table = frame(source)
-    values = table["rating"].to_numpy(dtype=float)
-    weights = table["weight"].to_numpy(dtype=np.float32) if "weight" in table else None
-    scale = Scale(*(options.scale or (float(values.min()), float(values.max()))))
-    ratings = Ratings(**pair_fields(table), values=values, scale=scale, weights=weights)
-    is_quiz = (table["set"] == "quiz").to_numpy() if "set" in table else None
+    with open_table(source, name, RATINGS) as table:
+        roles = assign_roles(table, RATINGS, options.columns)
+        columns = {role: n for role, n in roles.columns.items() if role != "set" or _holds_sets(table, n)}
+        fields, notices = _collect(table, columns, options, progress)
+
+    progress(0.9, "Looking for pairs that were rated twice")
+    keep = latest_rows(Pairs(**{field: fields[field] for field in Pairs.__dataclass_fields__}))
+    duplicates = len(keep) - int(np.count_nonzero(keep))
+    if duplicates:
+        which = "latest" if "time" in columns else "last"
+        notices.append(f"Dropped {counted(duplicates, 'duplicate')}: a pair keeps only its {which} rating.")
+        for field in fields:  # one at a time, so that each old array is freed before the next copy
+            if isinstance(fields[field], np.ndarray):
+                fields[field] = fields[field][keep]
+
+    is_quiz, values = fields.pop("is_quiz", None), fields["values"]
+    ratings = Ratings(**fields, scale=Scale(*(options.scale or (float(values.min()), float(values.max())))))
+    if options.scale is None:
+        notices += unrated_notices(values)
+    progress(1, "Read")
     return RatingsFile(
-        ratings, [], 0, {c: c for c in table}, list(table), table.head().to_dict("records"), is_quiz
+        ratings=ratings,
+        notices=[*table.notices, *roles.notices, *notices],
+        duplicates=duplicates,
+        columns={role: table.labels[n] for role, n in columns.items()},
+        header=table.labels,
+        preview=_preview(ratings),
+        is_quiz=is_quiz,
     )
+
+
+def _set_codes(cells: pa.Array) -> NDArray[np.int32]:
+    return codes_in(_SETS, pc.ascii_lower(as_text(cells)))
+
+
+def _holds_sets(table: Table, column: int) -> bool:
+    """Other files have a `set` column too, which says train or test, or something else altogether."""
+    return any((_set_codes(batch.columns[column]) == 1).any() for batch in table.batches([column]))
+
+
+def _collect(
+    table: Table, columns: dict[str, int], options: ReadOptions, progress: Progress
+) -> tuple[dict[str, Any], list[str]]:
+    pairs = PairCollector(table, columns, options.date_order)
+    values, weights, is_quiz = GrowingArray(np.float64), GrowingArray(np.float32), GrowingArray(np.bool_)
+    faults, rating, unrated = pairs.faults, columns["rating"], 0
+    for batch in table.batches(list(columns.values())):
+        progress(0.9 * batch.share, "Reading the ratings")
+        numbers = as_numbers(batch.columns[rating])
+        if options.unrated is not None:
+            rated = numbers != options.unrated
+            unrated += len(batch) - int(np.count_nonzero(rated))
+            batch, numbers = batch.filter(rated), numbers[rated]
+            if not batch:
+                continue
+        faults.add(batch, rating, ~(np.abs(numbers) < _LARGEST), "whose rating is not a number")
+        if options.scale:
+            low, high = options.scale
+            problem = f"whose rating is outside the scale of {low:g} to {high:g}"
+            advice = "Widen --scale, or drop a value that means 'unrated' with --unrated."
+            faults.add(batch, rating, (numbers < low) | (numbers > high), problem, advice)
+        pairs.add(batch)
+        values.add(numbers)
+        if "weight" in columns:
+            numbers = as_numbers(batch.columns[columns["weight"]])
+            usable = (numbers >= 0) & (numbers < _LARGEST)
+            advice = "If the column is not a confidence in each rating, give it another name."
+            faults.add(batch, columns["weight"], ~usable, "whose weight is not a number from 0 up", advice)
+            weights.add(np.where(usable, numbers, 0))
+        if "set" in columns:
+            codes = _set_codes(batch.columns[columns["set"]])
+            faults.add(batch, columns["set"], codes < 0, "whose set is neither quiz nor test")
+            is_quiz.add(codes == 1)
+
+    fields: dict[str, Any] = {"values": values.finish()}
+    if unrated and not len(fields["values"]):
+        raise InputError(f"{table.name} has no ratings other than {options.unrated:g}, which means unrated.")
+    fields |= vars(pairs.finish())
+    fields["weights"] = weights.finish() if "weight" in columns else None
+    fields["is_quiz"] = is_quiz.finish() if "set" in columns else None
+    return fields, [f"Dropped {counted(unrated, 'row')} rated {options.unrated:g}."] if unrated else []
+
+
+def _preview(ratings: Ratings) -> list[dict[str, str | float]]:
+    first = slice(PREVIEW_ROWS)
+    columns = {
+        "user": ratings.user_ids.take(ratings.users[first]).to_pylist(),
+        "item": ratings.item_ids.take(ratings.items[first]).to_pylist(),
+        "rating": ratings.values[first].tolist(),
+    }
+    if ratings.times is not None:
+        columns["time"] = [
+            str(time).replace("T", " ") for time in ratings.times[first].astype("datetime64[s]")
+        ]
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]

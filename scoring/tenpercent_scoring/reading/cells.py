@@ -1,0 +1,47 @@
+"""A column of cells as text or as numbers, whatever type its format gave it."""
+
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+_NUMBER = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
+_PADDING = " \t\n\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{ZERO WIDTH SPACE}\N{BYTE ORDER MARK}"
+LARGEST_EXACT_FLOAT = 2**53
+
+
+def as_text(cells: pa.Array) -> pa.StringArray:
+    """Stripped, and empty for a missing cell. A whole number has no decimal point."""
+    try:
+        if pa.types.is_list(cells.type) or pa.types.is_large_list(cells.type):
+            cells = pc.binary_join(cells.cast(pa.list_(pa.string())), "|")
+        elif pa.types.is_floating(cells.type):
+            numbers = as_numbers(cells)
+            whole = is_whole(numbers)
+            integers = pa.array(np.where(whole, numbers, 0).astype(np.int64)).cast(pa.string())
+            others = pa.array(numbers, mask=whole | np.isnan(numbers)).cast(pa.string())
+            cells = pc.if_else(whole, integers, others)
+        return pc.utf8_trim(cells.cast(pa.string()).fill_null(""), _PADDING)
+    except pa.ArrowException:
+        return pa.repeat("", len(cells))
+
+
+def is_whole(numbers: NDArray[np.float64]) -> NDArray[np.bool_]:
+    return np.asarray((np.abs(numbers) < LARGEST_EXACT_FLOAT) & (numbers == np.floor(numbers)))
+
+
+def as_numbers(cells: pa.Array) -> NDArray[np.float64]:
+    """NaN where a cell is not a number. A comma is a decimal comma."""
+    # Arrow's cast is slow to fail, so each spelling is tried on a few cells before all of them.
+    for spelling in (lambda cells: cells, as_text, _with_plain_signs):
+        with suppress(pa.ArrowException):
+            spelling(cells[:100]).cast(pa.float64(), safe=False)
+            return np.asarray(spelling(cells).cast(pa.float64(), safe=False))
+    text = _with_plain_signs(cells)
+    return np.asarray(pc.if_else(pc.match_substring_regex(text, _NUMBER), text, None).cast(pa.float64()))
+
+
+def _with_plain_signs(cells: pa.Array) -> pa.StringArray:
+    return pc.replace_substring(pc.replace_substring(as_text(cells), ",", "."), "\N{MINUS SIGN}", "-")

@@ -1,0 +1,101 @@
+"""Gathering a table's batches into whole columns, with no second copy of any of them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import DTypeLike, NDArray
+
+from tenpercent_scoring.errors import InputError
+from tenpercent_scoring.ratings import Pairs
+from tenpercent_scoring.reading.cells import LARGEST_EXACT_FLOAT, as_numbers, as_text
+from tenpercent_scoring.reading.faults import Faults
+from tenpercent_scoring.reading.options import DateOrder
+from tenpercent_scoring.reading.table import Batch, Table
+from tenpercent_scoring.reading.times import TimeReader
+
+_ROUNDED_BY_A_SPREADSHEET = r"^[0-9][.,][0-9]+E\+[0-9]{2}$"
+
+
+class GrowingArray:
+    """A bytearray grows in place, where concatenating a list of arrays would need twice the memory."""
+
+    def __init__(self, dtype: DTypeLike) -> None:
+        self._dtype, self._bytes = np.dtype(dtype), bytearray()
+
+    def add(self, values: NDArray[Any]) -> None:
+        self._bytes += np.ascontiguousarray(values, self._dtype).data
+
+    def finish(self) -> NDArray[Any]:
+        data, self._bytes = self._bytes, bytearray()
+        return np.frombuffer(data, self._dtype)
+
+
+class IdCoder:
+    """Numbers ids in order of first appearance.
+
+    Each batch is coded by itself, and the batches' vocabularies are merged only once they outweigh the
+    merged one, so that the cost of hashing it again stays in proportion to the file.
+    """
+
+    def __init__(self) -> None:
+        self._codes = GrowingArray(np.int32)
+        self._ids = pa.array([], pa.string())
+        self._waiting: list[tuple[pa.StringArray, NDArray[np.int32]]] = []
+
+    def add(self, cells: pa.Array) -> NDArray[np.bool_]:
+        """Returns which cells hold no usable id."""
+        encoded = (cells if pa.types.is_integer(cells.type) else as_text(cells)).dictionary_encode("encode")
+        ids, codes = as_text(encoded.dictionary), np.asarray(encoded.indices)
+        self._waiting.append((ids, codes))
+        if sum(len(ids) for ids, _ in self._waiting) > 8 * len(self._ids):
+            self._merge()
+        unusable = np.asarray(pc.binary_length(ids)) == 0
+        suspects = np.flatnonzero(pc.ends_with(pc.binary_slice(ids.view(pa.binary()), -4, -2), "E+"))
+        unusable[suspects] = pc.match_substring_regex(ids.take(suspects), _ROUNDED_BY_A_SPREADSHEET)
+        if pa.types.is_floating(cells.type):
+            return np.asarray(unusable[codes] | (np.abs(as_numbers(cells)) >= LARGEST_EXACT_FLOAT))
+        return unusable[codes]
+
+    def finish(self) -> tuple[NDArray[np.int32], pa.StringArray]:
+        self._merge()
+        return self._codes.finish(), self._ids
+
+    def _merge(self) -> None:
+        merged = pa.concat_arrays([self._ids, *(ids for ids, _ in self._waiting)]).dictionary_encode()
+        start, new_codes = len(self._ids), np.asarray(merged.indices)
+        for ids, codes in self._waiting:
+            self._codes.add(new_codes[start : start + len(ids)][codes])
+            start += len(ids)
+        self._ids, self._waiting = merged.dictionary, []
+
+
+class PairCollector:
+    def __init__(self, table: Table, columns: Mapping[str, int], date_order: DateOrder | None) -> None:
+        self.faults = Faults(table)
+        self._name, self._columns = table.name, columns
+        self._coders = {"user": IdCoder(), "item": IdCoder()}
+        self._time_reader = TimeReader(table, columns["time"], date_order) if "time" in columns else None
+        self._times = GrowingArray(np.int64)
+
+    def add(self, batch: Batch) -> None:
+        for role, coder in self._coders.items():
+            column = self._columns[role]
+            problem = f"whose {role} id is missing, or was rounded as if it were a number"
+            self.faults.add(batch, column, coder.add(batch.columns[column]), problem)
+        if self._time_reader:
+            column = self._columns["time"]
+            seconds = self._time_reader.read(batch.columns[column])
+            advice = "To read the file without its times, use --time-column none."
+            self.faults.add(batch, column, np.isnan(seconds), "whose time cannot be read", advice)
+            self._times.add(np.nan_to_num(seconds))
+
+    def finish(self) -> Pairs:
+        self.faults.refuse_if_any()
+        (users, user_ids), (items, item_ids) = (coder.finish() for coder in self._coders.values())
+        if not len(users):
+            raise InputError(f"{self._name} is empty: it has no rows.")
+        times = self._times.finish() if self._time_reader else None
+        return Pairs(users=users, items=items, user_ids=user_ids, item_ids=item_ids, times=times)

@@ -1,0 +1,50 @@
+"""Counting the cells that cannot be used, so that one refusal tells of all of them."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tenpercent_scoring.errors import InputError
+from tenpercent_scoring.reading.cells import as_text
+from tenpercent_scoring.reading.table import Batch, Table
+from tenpercent_scoring.wording import EXAMPLES, counted, printable, with_examples
+
+
+@dataclass
+class _Fault:
+    advice: str
+    count: int = 0
+    examples: list[str] = field(default_factory=list)
+
+
+class Faults:
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._faults: dict[str, _Fault] = {}
+
+    def add(
+        self, batch: Batch, column: int, wrong: NDArray[np.bool_], problem: str, advice: str = ""
+    ) -> None:
+        if not wrong.any():
+            return
+        fault, rows = self._faults.setdefault(problem, _Fault(advice)), np.flatnonzero(wrong)
+        fault.count += len(rows)
+        for row in rows[: EXAMPLES - len(fault.examples)].tolist():
+            cell = cell_at(batch, column, row)
+            fault.examples.append(f"{self._table.place(batch, row)}: {f'{cell!r}' if cell else 'empty'}")
+
+    def refuse_if_any(self) -> None:
+        messages = [
+            with_examples(
+                f"{self._table.name} has {counted(fault.count, 'row')} {problem}", fault.examples, fault.count
+            )
+            + f"\n{fault.advice}".rstrip()
+            for problem, fault in self._faults.items()
+        ]
+        if messages:
+            raise InputError("\n".join(messages))
+
+
+def cell_at(batch: Batch, column: int, row: int) -> str:
+    return printable(as_text(batch.columns[column][row : row + 1])[0].as_py())

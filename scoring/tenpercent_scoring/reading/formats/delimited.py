@@ -1,0 +1,180 @@
+"""CSV and its relatives. Every line ends up as a row, a header, a blank or the rest of a quoted cell."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+from numpy.typing import NDArray
+
+from tenpercent_scoring.errors import InputError
+from tenpercent_scoring.limits import MAX_LINE_BYTES, MB
+from tenpercent_scoring.reading.formats.layout import SPACES, Layout, find_layout
+from tenpercent_scoring.reading.formats.quoting import Quoting
+from tenpercent_scoring.reading.formats.text import Chunk, Text
+from tenpercent_scoring.reading.kinds import Kind
+from tenpercent_scoring.reading.table import Batch, Table
+from tenpercent_scoring.wording import EXAMPLES, counted, printable, with_examples
+
+_STAND_IN = "\x1f"
+"""Takes the place of `::`, since Arrow splits on single characters only."""
+
+
+def read(text: Text, kind: Kind) -> Table:
+    layout = find_layout(text, kind)
+    parser = Parser(text.name, layout)
+    return Table(
+        name=text.name,
+        header=layout.header,
+        width=layout.width,
+        batches=lambda _: parser.batches(text.chunks(layout.first_line)),
+        notices=layout.notices,
+    )
+
+
+class Parser:
+    def __init__(self, name: str, layout: Layout) -> None:
+        self._name, self._layout = name, layout
+        self._separator = _STAND_IN if layout.separator == "::" else layout.separator
+        self._quoting = Quoting(self._separator)
+
+    def batches(self, chunks: Iterator[Chunk]) -> Iterator[Batch]:
+        unfinished = None
+        for chunk in map(self._tidy, chunks):
+            if unfinished:
+                chunk = Chunk.of(unfinished.data + chunk.data, unfinished.first_line, chunk.share)
+            quoted = self._layout.separator != "::" and b'"' in chunk.data
+            end = self._quoting.whole_records(chunk.data) if quoted else len(chunk.data)
+            unfinished = None
+            if end < len(chunk.data) and self._quotes_are_plain_text(chunk):
+                quoted = False
+            elif end < len(chunk.data):
+                chunk, rest = Chunk.of(chunk.data[:end], chunk.first_line, chunk.share), chunk.data[end:]
+                unfinished = Chunk.of(rest, chunk.first_line + chunk.line_count, chunk.share)
+                if len(rest) > MAX_LINE_BYTES:
+                    break
+            yield self._without_filler(self._parse(chunk, quoted))
+        if unfinished:
+            line = printable(unfinished.data.partition(b"\n")[0].decode())
+            raise InputError(
+                f"{self._name}, line {unfinished.first_line}: a quote is opened and not properly closed: {line}"
+            )
+
+    def parse_lines(self, lines: pa.StringArray, numbers: NDArray[np.int64], share: float) -> Batch:
+        """For lines that were picked out of a chunk, each with its line end."""
+        table = self._read_csv(_joined(lines), quoted=False)
+        if table is None or len(table) != len(lines):
+            return self._parse_irregular(lines, numbers, share, quoted=False)
+        return self._batch(table, numbers, share)
+
+    def _tidy(self, chunk: Chunk) -> Chunk:
+        data, separator = chunk.data, self._layout.separator
+        if separator == "::":
+            data = data.replace(b"::", _STAND_IN.encode())
+        elif separator == SPACES:
+            data = _single_spaces(data)
+        elif self._layout.spaces_before_quotes:
+            data = re.sub(rf'(?<![^\n{re.escape(separator)}]) +(?=")'.encode(), b"", data)
+        return replace(chunk, data=data)
+
+    def _quotes_are_plain_text(self, chunk: Chunk) -> bool:
+        """Tab-separated exports, Amazon's among them, often quote nothing, so a review may start with one."""
+        return self._separator in "\t|" and self._read_csv(chunk.data, quoted=False) is not None
+
+    def _parse(self, chunk: Chunk, quoted: bool) -> Batch:
+        table = self._read_csv(chunk.data, quoted)
+        if table is not None and len(table) == chunk.line_count:
+            return self._batch(table, chunk.line_numbers(), chunk.share)
+        if quoted:
+            records = self._quoting.records(chunk.data)
+            heights = np.asarray(pc.count_substring(records, "\n"))
+            numbers = chunk.first_line + np.cumsum(heights) - heights
+        else:
+            records, numbers = chunk.filled_lines()
+        if table is not None and len(table) == len(records):
+            return self._batch(table, numbers, chunk.share)
+        return self._parse_irregular(records, numbers, chunk.share, quoted)
+
+    def _parse_irregular(
+        self, records: pa.StringArray, numbers: NDArray[np.int64], share: float, quoted: bool
+    ) -> Batch:
+        """Empty cells at the end of a row may be left out, or be too many. Other cells may not."""
+        separator, width = self._separator, self._layout.width
+        records = pc.ascii_rtrim(records, f"{separator} \t\n")
+        filled = np.asarray(pc.binary_length(records)) > 0
+        records, numbers = records.filter(filled), numbers[filled]
+        bare = self._quoting.without_quoted_cells(records) if quoted else records
+        lacking = width - 1 - np.asarray(pc.count_substring(bare, separator))
+        mostly_padding = lacking.sum() > 16 * MB
+        wrong = np.flatnonzero(lacking != 0 if mostly_padding else lacking < 0)
+        if len(wrong):
+            raise self._wrong_widths(records, numbers, wrong)
+        padded = pc.binary_join_element_wise(records, pc.binary_repeat(separator, lacking), "\n", "")
+        table = self._read_csv(_joined(padded), quoted)
+        if table is None or len(table) != len(records):
+            raise InputError(f"{self._name} cannot be read as a table, from line {numbers[0]} on.")
+        return self._batch(table, numbers, share)
+
+    def _wrong_widths(
+        self, records: pa.StringArray, numbers: NDArray[np.int64], wrong: NDArray[np.intp]
+    ) -> InputError:
+        lines = [records[row].as_py().replace(_STAND_IN, "::") for row in wrong[:EXAMPLES]]
+        examples = [
+            f"line {numbers[row]}: {printable(line)}" for row, line in zip(wrong, lines, strict=False)
+        ]
+        problem = f"{self._name} has {counted(self._layout.width, 'column')}, but not in {counted(len(wrong), 'row')}"
+        hint = "\nA cell that holds a comma, even a decimal comma, needs quotes." * (self._separator == ",")
+        return InputError(with_examples(problem, examples, len(wrong)) + hint)
+
+    def _read_csv(self, data: bytes, quoted: bool) -> pa.Table | None:
+        schema = pa.schema({str(n): pa.string() for n in range(self._layout.width)})
+        if not data:
+            return schema.empty_table()
+        try:
+            return pyarrow.csv.read_csv(
+                pa.BufferReader(data),
+                pyarrow.csv.ReadOptions(
+                    column_names=schema.names, block_size=len(data) + 1, use_threads=False
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self._separator, quote_char=quoted and '"', newlines_in_values=quoted
+                ),
+                pyarrow.csv.ConvertOptions(column_types=schema, check_utf8=False),
+            )
+        except pa.ArrowInvalid:
+            return None
+
+    def _batch(self, table: pa.Table, numbers: NDArray[np.int64], share: float) -> Batch:
+        columns = [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table]
+        return Batch(dict(enumerate(columns)), numbers, self._name, share=share)
+
+    def _without_filler(self, batch: Batch) -> Batch:
+        """Drops rows of empty cells, and the header where joining two files has repeated it."""
+        fillers = [([""] * self._layout.width, pc.less(batch.columns[0], "!"))]
+        if header := self._layout.header:
+            fillers.append((header, pc.equal(batch.columns[0], header[0])))
+        keep = np.ones(len(batch), np.bool_)
+        for cells, candidates in fillers:
+            rows = np.asarray(pc.indices_nonzero(candidates)) if candidates.true_count else np.empty(0, int)
+            for column, cell in zip(batch.columns.values(), cells, strict=True):
+                if len(rows):
+                    rows = rows[np.asarray(pc.equal(pc.utf8_trim_whitespace(column.take(rows)), cell))]
+            keep[rows] = False
+        return batch if keep.all() else batch.filter(keep)
+
+
+def _joined(lines: pa.StringArray) -> bytes:
+    joined: bytes = (
+        pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "")[0].as_buffer().to_pybytes()
+    )
+    return joined
+
+
+def _single_spaces(data: bytes) -> bytes:
+    characters = np.frombuffer(data.replace(b"\t", b" "), np.uint8)
+    spaces = characters == ord(" ")
+    surplus = spaces & np.concatenate([[True], (spaces | (characters == ord("\n")))[:-1]])
+    return (characters[~surplus] if surplus.any() else characters).tobytes().replace(b" \n", b"\n")

@@ -1,0 +1,111 @@
+"""JSON Lines, and the whole documents that pandas and `json.dump` write."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.json
+
+from tenpercent_scoring.errors import InputError
+from tenpercent_scoring.limits import MAX_COLUMNS, MAX_JSON_DOCUMENT_BYTES
+from tenpercent_scoring.reading.formats.text import Chunk, Text
+from tenpercent_scoring.reading.formats.values import cell_text, text_column
+from tenpercent_scoring.reading.table import Batch, Table
+from tenpercent_scoring.wording import megabytes, printable
+
+
+def read(text: Text) -> Table | None:
+    if text.is_json_document():
+        return _read_document(text)
+    if not next(iter(text.sample.values())).lstrip().startswith("{"):
+        return None
+    sample = [_parse_line(text, number, line) for number, line in text.sample.items()]
+    keys = _keys(text, sample)
+
+    def batches(columns: Sequence[int]) -> Iterator[Batch]:
+        types = {keys[n]: _type_of([row.get(keys[n]) for row in sample]) for n in columns}
+        for chunk in text.chunks():
+            lines, numbers = chunk.filled_lines()
+            arrays = _parse_uniform(chunk, types, len(lines))
+            if arrays is None:
+                rows = [_parse_line(text, *line) for line in zip(numbers, lines.to_pylist(), strict=True)]
+                arrays = {key: text_column(row.get(key) for row in rows) for key in types}
+            yield Batch({n: arrays[keys[n]] for n in columns}, numbers, text.name, share=chunk.share)
+
+    return Table(text.name, list(map(cell_text, keys)), len(keys), batches)
+
+
+def _parse_line(text: Text, number: int, line: str) -> dict[str, Any]:
+    with suppress(ValueError, RecursionError):
+        if isinstance(row := json.loads(line), dict):
+            return row
+    raise InputError(f"{text.name}, line {number}: not one complete JSON object: {printable(line.strip())}")
+
+
+def _keys(text: Text, rows: list[dict[str, Any]]) -> list[str]:
+    keys = list(dict.fromkeys(key for row in rows for key in row))
+    if not 0 < len(keys) <= MAX_COLUMNS:
+        raise InputError(
+            f"{text.name} has {len(keys):,} columns, where a table has from 1 to {MAX_COLUMNS:,}."
+        )
+    return keys
+
+
+def _type_of(values: list[Any]) -> pa.DataType:
+    """Small whole numbers may be ratings with halves to come; large ones are ids, and must stay exact."""
+    numbers = [value for value in values if type(value) in (int, float)]
+    if not numbers:
+        return pa.string()
+    return pa.int64() if all(type(n) is int for n in numbers) and max(numbers) > 100 else pa.float64()
+
+
+def _parse_uniform(chunk: Chunk, types: dict[str, pa.DataType], rows: int) -> dict[str, pa.Array] | None:
+    """None where a key's values change type, or a line is not one object."""
+    try:
+        table = pyarrow.json.read_json(
+            pa.BufferReader(chunk.data),
+            parse_options=pyarrow.json.ParseOptions(
+                explicit_schema=pa.schema(types), unexpected_field_behavior="ignore"
+            ),
+        )
+    except (pa.ArrowException, UnicodeError):
+        return None
+    return {key: table[key].combine_chunks() for key in types} if len(table) == rows else None
+
+
+def _read_document(text: Text) -> Table:
+    if text.member.size > MAX_JSON_DOCUMENT_BYTES:
+        limit = megabytes(MAX_JSON_DOCUMENT_BYTES)
+        raise InputError(f"{text.name} is a JSON document past the limit of {limit}. Save it as JSON Lines.")
+    try:
+        header, cells = _columns_of(text, json.loads(text.whole()))
+        columns = dict(enumerate(map(text_column, cells)))
+    except json.JSONDecodeError as error:
+        raise InputError(f"{text.name}, line {error.lineno}: not valid JSON: {error.msg}.") from error
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+        raise InputError(f"{text.name} is JSON, but not a list of rows or an object of columns.") from error
+    batch = Batch(columns, np.arange(1, len(columns[0]) + 1), text.name, "row")
+    return Table(text.name, header and list(map(cell_text, header)), len(columns), lambda _: iter([batch]))
+
+
+def _columns_of(text: Text, document: Any) -> tuple[list[str] | None, list[Sequence[Any]]]:
+    rows = document
+    if isinstance(document, dict) and document.keys() >= {"columns", "data"}:
+        rows = [dict(zip(document["columns"], row, strict=True)) for row in document["data"]]
+    elif isinstance(document, dict):
+        first = next(iter(document.values()))
+        columns = [
+            [cells[key] for key in first] if isinstance(first, dict) else cells for cells in document.values()
+        ]
+        rows = [dict(zip(document, row, strict=True)) for row in zip(*columns, strict=True)]
+    if not rows:
+        raise ValueError("no rows")
+    if isinstance(rows[0], dict):
+        keys = _keys(text, rows[:100])
+        return keys, [[row.get(key) for row in rows] for key in keys]
+    if isinstance(rows[0], list) and 0 < len(rows[0]) <= MAX_COLUMNS:
+        return None, list(zip(*rows, strict=True))
+    return None, [rows]

@@ -1,0 +1,124 @@
+"""Working out the separator and the header of delimited text from its first lines."""
+
+import csv
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import pairwise
+
+from tenpercent_scoring.errors import InputError
+from tenpercent_scoring.limits import MAX_COLUMNS
+from tenpercent_scoring.reading.formats.text import Text
+from tenpercent_scoring.reading.headers import find_top, is_number, known_names
+from tenpercent_scoring.reading.kinds import Kind
+
+SPACES = " "
+_SEPARATORS = ("::", "\t", ";", "|", ",", SPACES)
+_NO_SEPARATOR = "\x1f"
+_DECIMAL_COMMA = re.compile(r"\s*-?\d+(,\d+)?\s*")
+_LONGEST_SAMPLED_LINE = 20_000
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    width: int
+    header: list[str] | None = None
+    first_line: int = 1
+    spaces_before_quotes: bool = False
+    notices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """The sample, as it would be with one separator."""
+
+    separator: str
+    rows: dict[int, list[str]]
+    """The rows that are not blank, by the number of their last line."""
+
+    @property
+    def width(self) -> int:
+        widths = Counter(map(len, self.rows.values()))
+        return max(widths, key=lambda width: (widths[width], width), default=0)
+
+    def merit(self) -> tuple[int, int, int]:
+        width = self.width
+        names = max(map(known_names, list(self.rows.values())[:30]), default=0)
+        regular = [row for row in self.rows.values() if len(row) == width]
+        numbers = sum(is_number(cell) for row in regular for cell in row[:50])
+        if width == 1:
+            return (names if names > 2 and self.separator != SPACES else 0), -1, 0
+        return (names if names > 1 else 0), numbers, len(regular)
+
+
+def find_layout(text: Text, kind: Kind) -> Layout:
+    present = [
+        separator for separator in _SEPARATORS if any(separator in line for line in text.sample.values())
+    ]
+    lone = _split(text, _NO_SEPARATOR)
+    reading = max((_split(text, separator) for separator in present), key=_Reading.merit, default=lone)
+    if reading.merit() < (0, 0, 0) or ("prediction" in kind.required and _has_decimal_commas_only(text)):
+        reading = lone
+    if not reading.rows:
+        raise InputError(f"{text.name} is empty.")
+    rows, width = list(reading.rows.values()), reading.width
+    if max(map(len, rows)) > MAX_COLUMNS:
+        raise InputError(f"{text.name} has more than the limit of {MAX_COLUMNS:,} columns.")
+
+    top = find_top(rows, width)
+    header = top.header and _fit_header(top.header, rows[len(top) :], width, reading.separator)
+    padded_quote = re.compile(rf'{re.escape(reading.separator)} +"[^"]+"')
+    return Layout(
+        separator=reading.separator,
+        width=len(header) if header else width,
+        header=header,
+        first_line=[0, *reading.rows][len(top)] + 1,
+        spaces_before_quotes=any(map(padded_quote.search, text.sample.values())),
+        notices=top.notices(),
+    )
+
+
+def _split(text: Text, separator: str) -> _Reading:
+    lines = [line[:_LONGEST_SAMPLED_LINE] for line in text.sample.values()]
+    if separator == SPACES:
+        lines = [line.replace("\t", " ").strip() for line in lines]
+    lines[0] = lines[0].removeprefix("# ")  # numpy's way to write a header
+    numbers = list(text.sample)
+    rows = dict(zip(numbers, (line.split(separator) for line in lines), strict=True))
+    if separator != "::":
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        with suppress(csv.Error):  # a quote that never closes, which is reported when the rows are read
+            rows = {numbers[reader.line_num - 1]: row for row in reader}
+    stripped = {line: [cell.strip() for cell in row] for line, row in rows.items()}
+    return _Reading(separator, {line: row for line, row in stripped.items() if any(row)})
+
+
+def _has_decimal_commas_only(text: Text) -> bool:
+    """`3,5` is one prediction, unless the part before the comma counts the rows."""
+    first, *lines = text.sample.values()
+    if _DECIMAL_COMMA.fullmatch(first):
+        lines.insert(0, first)
+    elif "," in first:
+        return False
+    return all(map(_DECIMAL_COMMA.fullmatch, lines)) and not counts_rows(
+        [line.split(",")[0] for line in lines]
+    )
+
+
+def counts_rows(cells: list[str]) -> bool:
+    """Whether a column is the 0, 1, 2... or 1, 2, 3... that pandas and R put before the others."""
+    numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 10]
+    if len(numbers) < max(2, len(cells)):
+        return False
+    return numbers[0] <= 1 and all(b == a + 1 for a, b in pairwise(numbers))
+
+
+def _fit_header(header: list[str], rows: list[list[str]], width: int, separator: str) -> list[str]:
+    if not any(cell for row in rows for cell in row[len(header) :]):
+        return header + [""] * (width - len(header))
+    has_row_names = separator == SPACES or counts_rows([row[0] for row in rows])
+    if has_row_names and all(len(row) == len(header) + 1 for row in rows):
+        return ["", *header]  # R's write.table gives them no name
+    return header

@@ -1,0 +1,43 @@
+"""Text whose lines follow a pattern rather than a separator."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow.compute as pc
+
+from tenpercent_scoring.errors import InputError
+from tenpercent_scoring.reading.formats.text import Text
+from tenpercent_scoring.reading.kinds import Kind
+from tenpercent_scoring.reading.table import Batch, Table
+from tenpercent_scoring.wording import printable
+
+_SURPRISE_STR = r"^user: (?P<user>\S+) +item: (?P<item>\S+) +r_ui = \S+ +est = (?P<prediction>\S+)"
+_SURPRISE_REPR = (
+    r"^Prediction\(uid='?(?P<user>[^',]+)'?, iid='?(?P<item>[^',]+)'?, r_ui=[^,]+, "
+    r"est=(?:np\.float\d+\()?(?P<prediction>[^,)]+)"
+)
+_NETFLIX_TITLES = r"^(?P<item>\d+),(?P<year>\d{4}|NULL|),(?P<title>[^\n]*)"
+_PATTERNS = {"predictions": (_SURPRISE_STR, _SURPRISE_REPR), "items": (_NETFLIX_TITLES,)}
+
+
+def read(text: Text, kind: Kind) -> Table | None:
+    for pattern in _PATTERNS.get(kind.noun, ()):
+        if all(re.match(pattern, line) for line in text.sample.values()):
+            return _table(text, pattern)
+    return None
+
+
+def _table(text: Text, pattern: str) -> Table:
+    def batches() -> Iterator[Batch]:
+        for chunk in text.chunks():
+            lines, numbers = chunk.filled_lines()
+            rows = pc.extract_regex(lines, pattern)
+            if rows.null_count:
+                row = int(np.argmax(np.asarray(rows.is_null())))
+                line = printable(lines[row].as_py().strip())
+                raise InputError(f"{text.name}, line {numbers[row]}: not like the lines before it: {line}")
+            yield Batch(dict(enumerate(rows.flatten())), numbers, text.name, share=chunk.share)
+
+    header = list(re.compile(pattern).groupindex)
+    return Table(text.name, header, len(header), lambda _: batches())

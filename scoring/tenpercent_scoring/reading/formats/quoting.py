@@ -1,0 +1,40 @@
+"""Checking quotes before Arrow sees them: given one that is never closed, it drops rows without a word."""
+
+import re
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+
+class Quoting:
+    """A quoted cell may span lines only if it ends properly, with its closing quote."""
+
+    def __init__(self, separator: str) -> None:
+        between = rf"\x{ord(separator):02x}"
+        padding = "" if separator == " " else " *"
+        proper = rf'"[^"]*(?:""[^"]*)*"{padding}'
+        partly_quoted = rf'"[^"\n]*(?:""[^"\n]*)*"[^"{between}\n][^{between}\n]*'
+        cell = rf'(?:{proper}|{partly_quoted}|[^"{between}\n][^{between}\n]*|)'
+        record = rf"{cell}(?:{between}{cell})*\n"
+        self._all_records = rf"\A(?:{record})*\z"
+        self._record = re.compile(_without_backtracking(record).encode())
+        self._records = re.compile(_without_backtracking(f"(?:{record})*").encode())
+        self._quoted_cell = rf'(^|{between})"[^"]*(?:""[^"]*)*"'
+
+    def whole_records(self, data: bytes) -> int:
+        """The length of the start of `data` that is made of complete, well-quoted records."""
+        if pc.match_substring_regex(pa.scalar(data), self._all_records).as_py():
+            return len(data)
+        match = self._records.match(data)
+        return match.end() if match else 0
+
+    def records(self, data: bytes) -> pa.StringArray:
+        return pa.array(self._record.findall(data), pa.string())
+
+    def without_quoted_cells(self, records: pa.StringArray) -> pa.StringArray:
+        return pc.replace_substring_regex(records, self._quoted_cell, r"\1")
+
+
+def _without_backtracking(pattern: str) -> str:
+    """Arrow's regular expressions never backtrack; Python's need possessive repeats to stay linear."""
+    return pattern.replace("*", "*+")

@@ -1,0 +1,144 @@
+"""A text file as UTF-8 with plain line ends, in chunks of whole lines."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import charset_normalizer
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from tenpercent_scoring.errors import InputError
+from tenpercent_scoring.limits import MAX_LINE_BYTES, MB, Limits
+from tenpercent_scoring.reading.containers import Member
+from tenpercent_scoring.wording import megabytes
+
+CHUNK_BYTES = 4 * MB
+SAMPLE_LINES = 100
+_NEWLINE = ord("\n")
+_JSON_DOCUMENT = re.compile(rb"""\[[\[{\d-]|\{"[^"]*":(\{"\d+":|\[[\d"-]).*?""")
+
+
+@dataclass(frozen=True)
+class Chunk:
+    data: bytes
+    first_line: int
+    line_count: int
+    share: float
+
+    @classmethod
+    def of(cls, data: bytes, first_line: int, share: float) -> "Chunk":
+        return cls(data, first_line, int(np.count_nonzero(np.frombuffer(data, np.uint8) == _NEWLINE)), share)
+
+    def line_numbers(self) -> NDArray[np.int64]:
+        return np.arange(self.first_line, self.first_line + self.line_count)
+
+    def filled_lines(self) -> tuple[pa.StringArray, NDArray[np.int64]]:
+        """The lines that are not blank, each with its line end, and their numbers."""
+        ends = np.flatnonzero(np.frombuffer(self.data, np.uint8) == _NEWLINE) + 1
+        offsets = pa.py_buffer(np.concatenate([[0], ends]).astype(np.int32))
+        lines = pa.StringArray.from_buffers(len(ends), offsets, pa.py_buffer(self.data))
+        filled = ~np.asarray(pc.ascii_is_space(lines))
+        return (
+            (lines, self.line_numbers())
+            if filled.all()
+            else (lines.filter(filled), self.line_numbers()[filled])
+        )
+
+
+class Text:
+    def __init__(self, member: Member, limits: Limits) -> None:
+        self.member, self.name, self._limits = member, member.name, limits
+        self._encoding = self._find_encoding()
+        self.sample: dict[int, str] = dict(islice(self._filled_lines(), SAMPLE_LINES))
+        """The first lines that are not blank, by their numbers."""
+
+    def chunks(self, first_line: int = 1, size: int | None = None) -> Iterator[Chunk]:
+        line, pending = 1, b""
+        for piece, share in self._pieces(size or CHUNK_BYTES):
+            data = pending + piece
+            if share == 1 and not data.endswith(b"\n"):
+                data = data.rstrip(b"\x1a") + b"\n"
+            end = data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1
+            data, pending = data[:end], data[end:]
+            if b"\r" in data:
+                data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            chunk = Chunk.of(data, line, share)
+            self._check(chunk, pending)
+            line += chunk.line_count
+            if chunk.first_line < first_line < line:
+                yield Chunk.of(data.split(b"\n", first_line - chunk.first_line)[-1], first_line, share)
+            elif first_line <= chunk.first_line < line:
+                yield chunk
+
+    def whole(self) -> bytes:
+        return b"".join(piece for piece, _ in self._pieces(CHUNK_BYTES))
+
+    def _filled_lines(self) -> Iterator[tuple[int, str]]:
+        if self.is_json_document():
+            yield 1, next(self._pieces(64))[0].decode()
+            return
+        sampled = 0
+        for chunk in self.chunks(size=16_384):
+            lines, numbers = chunk.filled_lines()
+            for number, line in zip(numbers.tolist(), lines[:SAMPLE_LINES].to_pylist(), strict=False):
+                yield number, line[:-1]
+                sampled += len(line)
+                if sampled > MB // 4:
+                    return
+
+    def is_json_document(self) -> bool:
+        """Whole documents are often written on a single line, so they are known before lines are cut."""
+        start = b"".join(next(self._pieces(256), (b"", 1))[0].split())
+        return bool(_JSON_DOCUMENT.match(start))
+
+    def _blocks(self, size: int) -> Iterator[tuple[int, bytes]]:
+        return ((start, self.member.read(start, size)) for start in range(0, self.member.size, size))
+
+    def _find_encoding(self) -> str | None:
+        """None for plain ASCII. Otherwise the first stretch that is not ASCII speaks for the file."""
+        start = next((start for start, block in self._blocks(MB // 4) if not block.isascii()), None)
+        if start is None:
+            return None
+        evidence = self.member.read(start, MB // 2)
+        while len(evidence) > MB // 4 and evidence[-1] >= 0x80 and start + len(evidence) < self.member.size:
+            evidence = evidence[:-2]  # so as not to end inside a character
+        match = charset_normalizer.from_bytes(
+            evidence, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1, preemptive_behaviour=False
+        ).best()
+        if match is None:
+            raise self._not_text()
+        return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+
+    def _pieces(self, size: int) -> Iterator[tuple[bytes, float]]:
+        decoder = self._encoding and codecs.getincrementaldecoder(self._encoding)()
+        for start, block in self._blocks(size):
+            share = min(1, (start + size) / self.member.size)
+            try:
+                piece = decoder.decode(block, share == 1).encode() if decoder else block
+            except UnicodeError as error:
+                raise self._not_text() from error
+            if b"\0" in piece:
+                raise self._not_text()
+            yield piece, share
+
+    def _check(self, chunk: Chunk, pending: bytes) -> None:
+        start = 0
+        while (end := chunk.data.rfind(b"\n", start, start + MAX_LINE_BYTES + 1)) >= 0:
+            start = end + 1
+        if start < len(chunk.data) or len(pending) > MAX_LINE_BYTES:
+            line = chunk.first_line + chunk.data.count(b"\n", 0, start)
+            raise InputError(
+                f"{self.name}, line {line}: longer than the limit of {megabytes(MAX_LINE_BYTES)}."
+            )
+        if chunk.first_line + chunk.line_count > 2 * self._limits.rows:
+            raise InputError(f"{self.name} has more than the limit of {2 * self._limits.rows:,} lines.")
+
+    def _not_text(self) -> InputError:
+        return InputError(
+            f"{self.name} is damaged, or is neither text nor a known kind of table. Save it as CSV in UTF-8."
+        )

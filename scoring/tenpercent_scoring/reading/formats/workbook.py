@@ -1,0 +1,93 @@
+"""Excel workbooks."""
+
+import re
+import zipfile
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from python_calamine import CalamineError, CalamineWorkbook
+
+from tenpercent_scoring.errors import InputError
+from tenpercent_scoring.limits import MAX_SHEET_CELLS, MB
+from tenpercent_scoring.reading.containers import Member, damage_reported
+from tenpercent_scoring.reading.formats.text import SAMPLE_LINES
+from tenpercent_scoring.reading.formats.values import cell_text, text_column
+from tenpercent_scoring.reading.headers import columns_named, find_top
+from tenpercent_scoring.reading.kinds import Kind
+from tenpercent_scoring.reading.table import Batch, Table
+from tenpercent_scoring.wording import listed, megabytes
+
+_CELL_COLUMN = re.compile(rb""" r=["']([A-Za-z]+)\d""")
+_CELL_ROW = re.compile(rb""" r=["'][A-Za-z]*(\d{1,18})""")
+
+
+def read(member: Member, kind: Kind) -> Table | None:
+    _check_size(member, kind)
+    sheets = {name: table for name, rows in _sheets(member).items() if (table := _table(member.name, rows))}
+
+    def roles_named(sheet: str) -> int:
+        return sum(bool(columns_named(role, sheets[sheet].header or [])) for role in kind.required)
+
+    most = max(map(roles_named, sheets), default=0)
+    best = [sheet for sheet in sheets if roles_named(sheet) == most]
+    if len(best) > 1:
+        raise InputError(f"{member.name} has several sheets that could hold the {kind.noun}: {listed(best)}.")
+    return sheets[best[0]] if best else None
+
+
+def _check_size(member: Member, kind: Kind) -> None:
+    """calamine allocates the whole rectangle around a sheet's cells, however few they are."""
+    room = kind.limits.unpacked_bytes_for(member.size)
+    with damage_reported(member.name), zipfile.ZipFile(member.open()) as archive:
+        if sum(entry.file_size for entry in archive.infolist()) > room:
+            raise InputError(f"{member.name} unpacks to more than the limit of {megabytes(room)}.")
+        cells = sum(_area(archive, entry) for entry in archive.infolist())
+    if cells > MAX_SHEET_CELLS:
+        raise InputError(
+            f"{member.name} spans more than the limit of {MAX_SHEET_CELLS:,} cells. Save it as CSV."
+        )
+
+
+def _area(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> int:
+    width, height, piece = 0, 0, b""
+    with archive.open(entry) as stream:
+        while more := stream.read(MB):
+            piece = piece[-64:] + more
+            width = max([width, *map(_column_number, set(_CELL_COLUMN.findall(piece)))])
+            height = max([height, *map(int, set(_CELL_ROW.findall(piece)))])
+    return width * height
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**n for n, letter in enumerate(reversed(letters[:8].upper())))
+
+
+def _sheets(member: Member) -> dict[str, list[list[Any]]]:
+    try:
+        book = CalamineWorkbook.from_filelike(member.open())
+        return {
+            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names
+        }
+    except BaseException as error:
+        # A panic in calamine's Rust arrives as a BaseException whose class cannot be imported.
+        if (
+            isinstance(error, CalamineError | ValueError | OverflowError)
+            or type(error).__name__ == "PanicException"
+        ):
+            raise InputError(f"{member.name} is a damaged workbook.") from error
+        raise
+
+
+def _table(name: str, rows: list[list[Any]]) -> Table | None:
+    filled = {
+        n: row for n, row in enumerate(rows, 1) if any(cell != "" and str(cell).strip() for cell in row)
+    }
+    if not filled:
+        return None
+    sample = [[cell_text(cell).strip() for cell in row] for row in islice(filled.values(), SAMPLE_LINES)]
+    top = find_top(sample, len(sample[0]))
+    body = list(filled.values())[len(top) :]
+    columns = {n: text_column(row[n] for row in body) for n in range(len(sample[0]))}
+    batch = Batch(columns, np.array(list(filled)[len(top) :], np.int64), name, "row")
+    return Table(name, top.header, len(columns), lambda _: iter([batch]), top.notices())

@@ -1,0 +1,120 @@
+"""The names that people give their columns, and finding the row that holds them."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from tenpercent_scoring.wording import counted, printable
+
+_ID = "(id|ids|no|nr|num|number|key|code|idx|index)"
+_USER = (
+    "(user|customer|cust|reviewer|member|client|account|rater|visitor|viewer|reader|student|person|profile)"
+)
+_ITEM = (
+    "(item|movie|product|film|book|song|track|article|game|joke|anime|business|recipe|course|content|video)"
+)
+
+# For each role, patterns from the best name to the least, since a file may have both `user_id` and `username`.
+_NAMES = {
+    "user": (f"(raw)?{_USER}{_ID}|id{_USER}|uid", f"{_USER}s?", f"{_USER}?(name|email)(?<!^name)|author(id)?"),
+    "item": (f"(raw)?{_ITEM}{_ID}|id{_ITEM}|[imp]id|asin|isbn|sku", f"{_ITEM}s?|parentasin", f"{_ITEM}(name|title)"),
+    "rating": (f"({_USER}|{_ITEM}|review|star)?ratings?(value)?", "(review)?(stars?|score)|overall", "rate|vote|grade|value"),
+    "prediction": (
+        "(y|rating)?pred(s|icted|ictions?)?(ratings?|score|value)?|est|estimated?(rating)?|[yr]hat",
+        "ratings?|score|stars?|value|target",
+    ),
+    "time": (
+        "(unix)?(review|rating|event)?(timestamp|datetime)(ms|utc)?|unix(review)?time|ts|epoch",
+        "(rating|rated|review|reviewed)(date|at|on)|date(rated)?|day",
+        "(rating|review|event)?time|created(at|on|date)?|when",
+    ),
+    "weight": ("weight|confidence",),
+    "set": ("set",),
+    "id": ("id",),
+    "title": (f"{_ITEM}?title", f"{_ITEM}?name"),
+    "year": ("(release)?year|yearofrelease", "released(on)?|releasedate"),
+    "genres": ("genres?", "category|categories"),
+}  # fmt: skip
+_PATTERNS = {role: [re.compile(pattern) for pattern in patterns] for role, patterns in _NAMES.items()}
+_NUMBER = re.compile(r"[+\-\N{MINUS SIGN}]?((\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?|nan|inf)", re.IGNORECASE)
+
+Row = Sequence[str]
+
+
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell))
+
+
+@lru_cache(maxsize=1024)
+def _plain(name: str) -> str:
+    """`User-ID`, `user_id:token` and `User ID (internal)` all become `userid`."""
+    name = re.sub(r"(?<=\w)\s*[(\[].*|(?<=\w):[a-z_]+$", "", name)
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name)).casefold()
+
+
+def columns_named(role: str, header: Row) -> list[int]:
+    """The columns that have the best name for `role`. More than one is an ambiguity."""
+    names = [_plain(name[:100]) for name in header]
+    for pattern in _PATTERNS[role]:
+        if found := [n for n, name in enumerate(names) if pattern.fullmatch(name)]:
+            return found
+    return []
+
+
+_ANY_NAME = re.compile("|".join(pattern for patterns in _NAMES.values() for pattern in patterns))
+
+
+def known_names(row: Row) -> int:
+    """How many different cells are the usual name of some column."""
+    return sum(bool(_ANY_NAME.fullmatch(_plain(cell[:100]))) for cell in set(row) if not cell[:1].isdigit())
+
+
+@dataclass(frozen=True)
+class Top:
+    """What comes before a table's first row."""
+
+    titles: list[Row]
+    header: list[str] | None
+
+    def __len__(self) -> int:
+        return len(self.titles) + (self.header is not None)
+
+    def notices(self) -> tuple[str, ...]:
+        titles = [text for row in self.titles if (text := " ".join(filter(None, row)))]
+        if not titles:
+            return ()
+        return (f"Skipped {counted(len(titles), 'line')} above the table, from '{printable(titles[0])}'.",)
+
+
+def find_top(rows: Sequence[Row], width: int) -> Top:
+    """`rows` are the first that are not blank, with their cells stripped; most are `width` cells wide."""
+    rows = list(rows)
+    names = [known_names(row) if sum(map(is_number, row)) < 2 else 0 for row in rows]
+    if max(names) >= 2:
+        best = names.index(max(names))
+        return Top(rows[:best], list(rows[best]))
+
+    later = [row for row in rows[len(rows) // 2 :] if len(row) >= width]
+    numeric = [n for n in range(width) if 2 * sum(is_number(row[n]) for row in later) > len(later)]
+    if numeric:
+        first = next((n for n, row in enumerate(rows) if _is_data(row, numeric, width)), 0)
+    else:
+        first = names.index(1) + 1 if 1 in names[:5] else 0
+    if first and 2 * _filled(rows[first - 1]) >= width and len(rows[first - 1]) >= width - (width > 2):
+        return Top(rows[: first - 1], list(rows[first - 1]))
+    return Top(rows[:first], None)
+
+
+def _filled(row: Row) -> int:
+    return sum(map(bool, row))
+
+
+def _is_data(row: Row, numeric: list[int], width: int) -> bool:
+    counting = [str(n) for n in range(width)]
+    is_pandas_header = list(row) == ["", *counting[:-1]] or (width > 3 and list(row) == counting)
+    numbers = sum(is_number(cell) for n, cell in enumerate(row) if n in numeric)
+    return (
+        not is_pandas_header and _filled(row) >= min(2, len(numeric)) and 2 * numbers >= min(len(numeric), 4)
+    )

@@ -1,0 +1,66 @@
+"""The one shape that every format is read into."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Consecutive rows. Cells are text, or whatever type the format itself gives them."""
+
+    columns: Mapping[int, pa.Array]
+    lines: NDArray[np.int64]
+    """Where each row is in its file, as an editor or a spreadsheet would number it."""
+    file: str
+    unit: str = "line"
+    share: float = 1
+    """How much of the file has been read with this batch."""
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def filter(self, keep: NDArray[np.bool_]) -> "Batch":
+        columns = {n: column.filter(keep) for n, column in self.columns.items()}
+        return replace(self, columns=columns, lines=self.lines[keep])
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    header: list[str] | None
+    width: int
+    batches: Callable[[Sequence[int]], Iterator[Batch]]
+    """Reads from the start, with at least the given columns. It can be called any number of times."""
+    notices: tuple[str, ...] = ()
+
+    @property
+    def labels(self) -> list[str]:
+        return [name or f"column {n}" for n, name in enumerate(self.header or [""] * self.width, 1)]
+
+    def first_batch(self) -> Batch | None:
+        return next(filter(None, self.batches(range(self.width))), None)
+
+    def place(self, batch: Batch, row: int) -> str:
+        part = "" if batch.file == self.name else f"{batch.file}, "
+        return f"{part}{batch.unit} {batch.lines[row]}"
+
+    def find(self, rows: Sequence[int], columns: Sequence[int]) -> dict[int, tuple[Batch, int]]:
+        """Reads the file again for rows counted from its first, which only a refusal needs."""
+        found, start = {}, 0
+        for batch in self.batches(columns):
+            found |= {row: (batch, row - start) for row in rows if start <= row < start + len(batch)}
+            start += len(batch)
+            if start > max(rows):
+                break
+        return found
+
+    def without_first_row(self) -> "Table":
+        def batches(columns: Sequence[int]) -> Iterator[Batch]:
+            for n, batch in enumerate(self.batches(columns)):
+                yield batch if n else batch.filter(np.arange(len(batch)) > 0)
+
+        return replace(self, batches=batches)

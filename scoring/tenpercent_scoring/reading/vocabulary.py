@@ -1,0 +1,43 @@
+"""Looking up a prediction file's ids among those of the qualifying set."""
+
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from tenpercent_scoring.keys import codes_in
+from tenpercent_scoring.reading.cells import as_numbers, as_text, is_whole
+
+UNKNOWN = -1
+_LARGEST_TABLE = 10_000_000
+
+
+class Vocabulary:
+    """Where every expected id is a whole number, `7.0` and `1e+05` are ids too."""
+
+    def __init__(self, ids: pa.StringArray, integers: NDArray[np.int64] | None) -> None:
+        self._ids, self._integers = ids, integers
+        self._table = None
+        if integers is not None and integers.max() < _LARGEST_TABLE:
+            # One spare slot at each end catches whatever is out of range.
+            self._table = np.full(integers.max() + 3, UNKNOWN, np.int32)
+            self._table[integers + 1] = np.arange(len(integers))
+
+    def codes(self, cells: pa.Array, shift: int = 0) -> NDArray[np.int32]:
+        """`shift` is added to whole-number ids first, to see whether a file's are off by one."""
+        if self._integers is None:
+            return codes_in(self._ids, as_text(cells))
+        integers = _as_integers(cells)
+        if self._table is None:
+            return codes_in(pa.array(self._integers), pa.array(integers + shift))
+        return self._table.take(integers + (shift + 1), mode="clip")
+
+
+def _as_integers(cells: pa.Array) -> NDArray[np.int64]:
+    if pa.types.is_string(cells.type) and not cells.null_count:
+        with suppress(pa.ArrowInvalid):
+            cells[:100].cast(pa.int64())
+            return np.asarray(cells.cast(pa.int64()))
+    numbers = as_numbers(cells)
+    return np.where(is_whole(numbers), numbers, -2).astype(np.int64)

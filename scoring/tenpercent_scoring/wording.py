@@ -1,0 +1,31 @@
+"""Small pieces of the messages that people read."""
+
+from collections.abc import Sequence
+
+from tenpercent_scoring.limits import MB
+
+EXAMPLES = 5
+
+
+def printable(text: str, limit: int = 60) -> str:
+    """Text from a file, made short, and safe for a terminal and a database."""
+    shown = "".join(character if character.isprintable() else "?" for character in text[:limit])
+    return shown + "..." * (len(text) > limit)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def listed(names: Sequence[str], limit: int = 12) -> str:
+    more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
+    return ", ".join(map(printable, names[:limit])) + more
+
+
+def with_examples(problem: str, examples: Sequence[str], total: int) -> str:
+    more = [f"and {total - len(examples):,} more"] if total > len(examples) else []
+    return "\n  ".join([f"{problem}:", *examples, *more])
+
+
+def megabytes(size: int) -> str:
+    return f"{size / MB:,.0f} MB"
