@@ -43,9 +43,11 @@ def kernel(function: Function) -> Function:
 
 
 def source_digest(package: Path) -> str:
-    """Changes when any kernel does. numba itself misses an edit to a callee in another file."""
+    """Changes with any kernel, or tuple that one takes. numba misses an edit in another file."""
     sources = (path.read_bytes() for path in sorted(package.rglob("*.py")))
-    return hashlib.sha256(b"".join(source for source in sources if b"@kernel" in source)).hexdigest()[:16]
+    return hashlib.sha256(
+        b"".join(source for source in sources if b"@kernel" in source or b"NamedTuple" in source)
+    ).hexdigest()[:16]
 
 
 def first_writable(folders: Iterable[Path]) -> Path | None:

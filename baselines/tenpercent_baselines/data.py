@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 Codes = NDArray[np.int32]
 Offsets = NDArray[np.int64]
 Floats = NDArray[np.float32]
+Real = float | np.float32
 Derived = TypeVar("Derived")
 
 

@@ -47,10 +47,11 @@ def run_baseline(
     threads: int | None = None,
     progress: Progress = silent,
 ) -> RunReport:
-    """Fit the model `name`, and write a prediction for each row of `predict`. `progress` may raise to abort."""
+    """Fit a model and write a prediction for each row of `predict`. `progress` may raise to abort."""
     info = find_model(name)
     # Mistakes that would otherwise show only after a long read, or a long fit.
-    info.load().settings_type.parse(settings or {})
+    given = settings or {}
+    parsed = vars(info.load().settings_type.parse(given))
     if not out.parent.is_dir():
         raise InputError(f"{out} cannot be written: there is no folder {out.parent}.")
 
@@ -67,7 +68,7 @@ def run_baseline(
         rated[0],
         probe=rated[1] if probe else None,
         unrated=unrated,
-        settings=settings,
+        settings=given,
         tune=tune,
         seed=seed,
         threads=threads,
@@ -81,6 +82,8 @@ def run_baseline(
     progress(1, "Done")
 
     notices = [*(notice for reading in readings for notice in reading.notices), *_cold_rows(wanted, rated)]
+    if "step" in given and recommender.settings["step"] < parsed["step"]:
+        notices.append(f"Training diverged, so the step was lowered to {recommender.settings['step']:g}.")
     if (items or users) and not info.needs_features:
         notices.append(f"{name} does not use the features of items or users.")
     if info.needs_times and wanted.times is None:

@@ -13,7 +13,7 @@ from tenpercent_baselines.model import Model
 from tenpercent_baselines.settings import Range, Settings
 from tenpercent_baselines.training import Judge, Trial, try_out
 
-MOST_TRIALS = 24
+MOST_TRIALS = 30
 BUDGET = 600_000_000
 """Ratings visited in one search. It counts work and not seconds, so a busy machine gives the same result."""
 LEAST_GAIN = 1e-4
@@ -23,7 +23,7 @@ MOST_HELD_OUT = 500_000
 
 
 def hold_out(ratings: Rated, seed: int) -> tuple[Rated, Rated] | None:
-    """Most of the ratings, and a random tenth to stand in for a probe; None if that is too few to judge by."""
+    """Most of the ratings, and a random tenth to stand in for a probe, if that is enough to judge by."""
     count = min(len(ratings) // 10, MOST_HELD_OUT)
     if count < FEWEST_HELD_OUT:
         return None

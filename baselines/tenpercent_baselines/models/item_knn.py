@@ -12,10 +12,10 @@ from tenpercent_baselines.parts.neighbors import (
 
 
 class ItemKnn(DirectModel[NeighborSettings]):
-    """bias + sum(s_ij (r_uj - b_uj)) / (damping + sum(s_ij)), over the user's items j most like i (Koren 2008).
+    """bias + sum(s_ij (r_uj - b_uj)) / (damping + sum(s_ij)), over the user's items j most like i.
 
-    s_ij is the correlation of the residuals of the n users who rated both, times
-    (n - 1) / (n - 1 + shrinkage). With no positively correlated neighbour, this is `bias`.
+    s_ij is the correlation of the residuals of the n users who rated both, times (n - 1) /
+    (n - 1 + shrinkage) (Koren 2008). With no positively correlated neighbour, this is `bias`.
     """
 
     settings_type = NeighborSettings

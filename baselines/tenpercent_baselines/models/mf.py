@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 import numpy as np
 
@@ -14,22 +14,27 @@ from tenpercent_baselines.models.bias import Bias
 from tenpercent_baselines.parts.biases import BiasSettings, fit_biases
 from tenpercent_baselines.parts.blocks import Block, Layout, lay_out
 from tenpercent_baselines.parts.grouping import tally
-from tenpercent_baselines.parts.sgd import Factors, Rates, Timing, descend, predict_rows
+from tenpercent_baselines.parts.sgd import Factors, Rates, descend, predict_rows
 from tenpercent_baselines.parts.terms import term_table
+from tenpercent_baselines.parts.time_terms import Timing
 from tenpercent_baselines.parts.vectors import random_vectors, zero_vectors
 from tenpercent_baselines.settings import setting
+
+INITIAL_SPREAD = 0.015
+PACE_A_STEP = 15
+HIGHEST_PACE = 0.6
+RUNAWAY = 100
+"""No factor of standardised ratings comes near this unless training has diverged."""
 
 
 @dataclass(frozen=True)
 class MfSettings(BiasSettings):
-    factors: int = setting(64, low=1, high=1024)
-    epochs: int = setting(40, low=1, high=10_000)
-    penalty: float = setting(0.05, high=100, stride=1.5)
-    vector_shrinkage: float = setting(2.0, stride=2)
-    step: float = setting(0.03, low=1e-9, high=10, stride=1.5)
-    decay: float = setting(0.93, high=1)
-    spread: float = setting(0.02, high=1)
-    pace: float = setting(0.3, high=1)
+    factors: int = setting(96, low=1, high=1024)
+    epochs: int = setting(50, low=1, high=10_000)
+    penalty: float = setting(0.04, high=100, stride=1.4)
+    vector_shrinkage: float = setting(3.0, stride=2)
+    step: float = setting(0.035, low=1e-9, high=10, stride=1.6)
+    step_decay: float = setting(0.94, high=1)
 
 
 S = TypeVar("S", bound=MfSettings)
@@ -41,7 +46,7 @@ class Mf(IterativeModel[S]):
     Training starts from the fitted biases. An unknown user or item has no bias and no vector.
     """
 
-    settings_type: type[MfSettings] = MfSettings
+    settings_type: ClassVar[type[MfSettings]] = MfSettings
     starts_from = Bias
     cost = 40
     run_per_day = False
@@ -58,8 +63,8 @@ class Mf(IterativeModel[S]):
             mean=biases.mean,
             user_biases=term_table(by_user, settings.user_shrinkage, start=biases.users),
             item_biases=term_table(by_item, settings.item_shrinkage, start=biases.items),
-            user_vectors=random_vectors(by_user > 0, settings.factors, settings.spread, rng),
-            item_vectors=random_vectors(by_item > 0, settings.factors, settings.spread, rng),
+            user_vectors=random_vectors(by_user > 0, settings.factors, INITIAL_SPREAD, rng),
+            item_vectors=random_vectors(by_item > 0, settings.factors, INITIAL_SPREAD, rng),
             implied_vectors=zero_vectors(data.user_count, settings.factors),
         )
         self.keep(factors)
@@ -72,19 +77,13 @@ class Mf(IterativeModel[S]):
         def learn(rates: Rates, block: Block) -> None:
             descend(factors, timing, block, layout.weights, rates, zero_vectors(2, settings.factors))
 
+        pace = min(PACE_A_STEP * settings.step, HIGHEST_PACE)
         for epoch in count():
-            cooling = settings.decay**epoch
-            rates = Rates(
-                settings.step * cooling,
-                settings.pace * cooling,
-                user_penalties,
-                item_penalties,
-                getattr(settings, "drift_share", 0.0),
-                getattr(settings, "day_share", 0.0),
-            )
+            cooling = settings.step_decay**epoch
+            rates = Rates(settings.step * cooling, pace * cooling, user_penalties, item_penalties)
             for blocks in layout.diagonals(rng):
                 context.run(partial(learn, rates), blocks, "Training")
-            if not np.abs(factors.item_vectors).max() < 100:
+            if not np.abs(factors.item_vectors).max() < RUNAWAY:
                 raise Diverged
             yield
 

@@ -4,16 +4,14 @@ from tenpercent_baselines.data import Rows, TrainingSet
 from tenpercent_baselines.models.svdpp import Svdpp, SvdppSettings
 from tenpercent_baselines.parts.blocks import Layout
 from tenpercent_baselines.parts.calendar import Calendar, build_calendar
-from tenpercent_baselines.parts.sgd import Factors, Timing
+from tenpercent_baselines.parts.sgd import Factors
 from tenpercent_baselines.parts.terms import VALUE
-from tenpercent_baselines.parts.time_terms import TimeSettings, TimeTerms, new_time_terms
-from tenpercent_baselines.settings import setting
+from tenpercent_baselines.parts.time_terms import TimeSettings, TimeTerms, Timing, new_time_terms
 
 
 @dataclass(frozen=True)
 class TimeSvdppSettings(TimeSettings, SvdppSettings):
-    drift_share: float = setting(0.1, high=1, stride=3)
-    day_share: float = setting(0.1, high=1, stride=3)
+    pass
 
 
 class TimeSvdpp(Svdpp[TimeSvdppSettings]):
@@ -37,7 +35,8 @@ class TimeSvdpp(Svdpp[TimeSvdppSettings]):
         terms = new_time_terms(layout, calendar, moments, item_biases, self.settings.factors, self.settings)
         self.keep(calendar)
         self.keep(terms)
-        return terms, moments
+        return Timing(terms, moments, self.settings.time_share)
 
     def timing(self, rows: Rows) -> Timing:
-        return self.kept(TimeTerms), self.kept(Calendar).moments(rows.users, rows.days)
+        moments = self.kept(Calendar).moments(rows.users, rows.days)
+        return Timing(self.kept(TimeTerms), moments, self.settings.time_share)

@@ -29,7 +29,10 @@ class Block(NamedTuple):
 
 @dataclass(frozen=True)
 class Layout:
-    """Ratings sorted by item range, user and day. A run is one user's ratings in a range, or one day of them."""
+    """Ratings sorted by item range, user and day.
+
+    A run is one user's ratings in one range, or one day of them.
+    """
 
     user_ranges: Sequence[tuple[int, int]]
     first_runs: Offsets

@@ -23,6 +23,15 @@ class Seen(NamedTuple):
     items: Codes
 
 
+class Implicit(NamedTuple):
+    hints: Floats
+    """y: what having seen an item says about a user."""
+    own: Floats
+    """p"""
+    implied: Floats
+    """z"""
+
+
 def seen_items(data: TrainingSet) -> Seen:
     """Each user's distinct items, rated or not."""
     keys = np.concatenate(
@@ -36,56 +45,47 @@ def seen_items(data: TrainingSet) -> Seen:
 
 
 def learn_implicit(
-    seen: Seen,
-    order: Offsets,
-    rates: Floats,
-    penalty: float,
-    hints: Floats,
-    own: Floats,
-    implied: Floats,
-    context: Context,
+    vectors: Implicit, seen: Seen, users: Offsets, step: float, penalty: float, context: Context
 ) -> None:
-    """Move y (`hints`), a user at a time, so that z nears p + z (`own` + `implied`); then renew z."""
-    lines = own.shape[1] // LANES
+    """For each of `users`, move y so that z_u goes `step` of the way to p_u + z_u. Then renew every z."""
+    lines = vectors.hints.shape[1] // LANES
     parts = max(min(context.threads, lines, len(seen.items) // FEWEST_PAIRS_A_THREAD), 1)
+    keep = np.float32(1 / (1 + step * penalty))
 
     def learn(span: tuple[int, int]) -> None:
         first, last = span[0] * LANES, span[1] * LANES
-        total = np.empty(last - first, np.float32)
-        _learn_hints(seen, order, rates, np.float32(penalty), hints, own, implied, first, total)
-        _renew_sums(seen, hints, implied, first, last)
+        _learn_hints(vectors, seen, users, np.float32(step), keep, first, np.empty(last - first, np.float32))
+        _renew_sums(vectors, seen, first, last)
 
     context.run(learn, even_ranges(np.ones(lines, np.int64), parts), "Training")
 
 
 @kernel
 def _learn_hints(
+    vectors: Implicit,
     seen: Seen,
-    order: Offsets,
-    rates: Floats,
-    penalty: np.float32,
-    hints: Floats,
-    own: Floats,
-    implied: Floats,
+    users: Offsets,
+    step: np.float32,
+    keep: np.float32,
     first: int,
-    total: Floats,
+    push: Floats,
 ) -> None:
-    for index in range(len(order)):
-        user = order[index]
-        norm = _implicit_sum(seen, user, hints, first, total)
-        for f in range(len(total)):
-            total[f] = rates[user] * norm * (own[user, first + f] + implied[user, first + f] - total[f])
-        keep = np.float32(1) / (np.float32(1) + rates[user] * penalty)
+    hints, own, implied = vectors
+    for index in range(len(users)):
+        user = users[index]
+        norm = _implicit_sum(seen, user, hints, first, push)
+        for f in range(len(push)):
+            push[f] = step * norm * (own[user, first + f] + implied[user, first + f] - push[f])
         for position in range(seen.starts[user], seen.starts[user + 1]):
             hint = hints[seen.items[position], first:]
-            for f in range(len(total)):
-                hint[f] = keep * (hint[f] + total[f])
+            for f in range(len(push)):
+                hint[f] = keep * (hint[f] + push[f])
 
 
 @kernel
-def _renew_sums(seen: Seen, hints: Floats, implied: Floats, first: int, last: int) -> None:
-    for user in range(len(implied)):
-        _implicit_sum(seen, user, hints, first, implied[user, first:last])
+def _renew_sums(vectors: Implicit, seen: Seen, first: int, last: int) -> None:
+    for user in range(len(vectors.implied)):
+        _implicit_sum(seen, user, vectors.hints, first, vectors.implied[user, first:last])
 
 
 @kernel

@@ -97,7 +97,7 @@ def _answer(
 
 @kernel
 def _compare(known: Residuals, item: int, sums: Floats, touched: Codes) -> int:
-    """Sum over the users that `item` shares with each other item. Lists those in `touched`; returns how many."""
+    """Sum over the users shared with each other item. Lists those items in `touched`; returns how many."""
     count = 0
     for position in range(known.item_starts[item], known.item_starts[item + 1]):
         user, own = known.item_users[position], known.item_values[position]

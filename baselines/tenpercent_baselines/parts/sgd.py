@@ -11,17 +11,14 @@ import numpy as np
 from tenpercent_baselines.compiled import kernel
 from tenpercent_baselines.data import Codes, Floats
 from tenpercent_baselines.parts.blocks import Block
-from tenpercent_baselines.parts.calendar import Moments
 from tenpercent_baselines.parts.terms import VALUE, nudge
 from tenpercent_baselines.parts.time_terms import (
-    TimeTerms,
+    Timing,
     add_time_vector,
     learn_time_bias,
     learn_time_vector,
     time_bias,
 )
-
-Timing = tuple[TimeTerms, Moments]
 
 
 class Factors(NamedTuple):
@@ -36,11 +33,11 @@ class Factors(NamedTuple):
 
 class Rates(NamedTuple):
     step: float
+    """For the vectors."""
     pace: float
+    """For the tables of single numbers."""
     user_penalties: Floats
     item_penalties: Floats
-    drift_share: float = 0.0
-    day_share: float = 0.0
 
 
 @kernel
@@ -76,9 +73,7 @@ def descend(
                 if weights is not None:
                     error *= weights[row]
                 if timing is not None:
-                    learn_time_bias(
-                        timing[0], timing[1], run, user, item, factors.item_biases[item, VALUE], error, pace
-                    )
+                    learn_time_bias(timing, run, user, item, factors.item_biases[item, VALUE], error, pace)
                 nudge(factors.user_biases, user, error, pace)
                 nudge(factors.item_biases, item, error, pace)
 
@@ -91,9 +86,7 @@ def descend(
                     if timing is not None:
                         pull[f] += push * q
             if timing is not None:
-                decay = (one - user_keep) * np.float32(last - first)
-                drift_share, day_share = np.float32(rates.drift_share), np.float32(rates.day_share)
-                learn_time_vector(timing[0], timing[1], run, user, pull, decay, drift_share, day_share)
+                learn_time_vector(timing, run, user, pull, (one - user_keep) * np.float32(last - first))
                 for f in range(len(pull)):
                     pull[f] = 0
 
@@ -104,7 +97,7 @@ def _shift_user(factors: Factors, timing: Timing | None, at: int, user: int, shi
     for f in range(len(shift)):
         shift[f] = factors.implied_vectors[user, f]
     if timing is not None:
-        add_time_vector(timing[0], timing[1], at, user, shift)
+        add_time_vector(timing, at, user, shift)
 
 
 @kernel
@@ -116,5 +109,5 @@ def _predict(factors: Factors, timing: Timing | None, at: int, user: int, item: 
     item_bias = factors.item_biases[item, VALUE]
     prediction: float = factors.mean[0] + factors.user_biases[user, VALUE] + item_bias + taste
     if timing is not None:
-        prediction += time_bias(timing[0], timing[1], at, user, item, item_bias)
+        prediction += time_bias(timing, at, user, item, item_bias)
     return prediction

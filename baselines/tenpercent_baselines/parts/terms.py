@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tenpercent_baselines.compiled import kernel
-from tenpercent_baselines.data import Floats
+from tenpercent_baselines.data import Floats, Real
 
 VALUE, GAIN, DECAY = range(3)
 
@@ -16,7 +16,7 @@ VALUE, GAIN, DECAY = range(3)
 def term_table(
     counts: NDArray[np.number], shrinkage: float, *, energy: ArrayLike = 1, start: ArrayLike = 0
 ) -> Floats:
-    """`counts` is each entry's number of ratings, and `energy` the mean square of what it is multiplied by."""
+    """Each entry has `counts` ratings, and is multiplied by something whose mean square is `energy`."""
     table = np.zeros((len(counts), 3), np.float32)
     table[:, VALUE] = start
     table[:, GAIN] = 1 / np.maximum(counts * np.asarray(energy) + shrinkage, 1)
@@ -25,5 +25,5 @@ def term_table(
 
 
 @kernel
-def nudge(table: Floats, entry: int, gradient: float, pace: float) -> None:
+def nudge(table: Floats, entry: int, gradient: float, pace: Real) -> None:
     table[entry, VALUE] += pace * (table[entry, GAIN] * gradient - table[entry, DECAY] * table[entry, VALUE])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tenpercent_baselines.compiled import kernel
-from tenpercent_baselines.data import Codes, Floats
+from tenpercent_baselines.data import Codes, Floats, Real
 from tenpercent_baselines.parts.blocks import Layout
 from tenpercent_baselines.parts.calendar import BINS, FREQUENCIES, Calendar, Moments
 from tenpercent_baselines.parts.grouping import tally
@@ -18,9 +18,10 @@ from tenpercent_baselines.settings import Settings, setting
 @dataclass(frozen=True)
 class TimeSettings(Settings):
     day_shrinkage: float = setting(10.0, stride=2.5)
-    drift_shrinkage: float = setting(50.0, stride=4)
-    item_time_shrinkage: float = setting(100.0, stride=4)
     scale_shrinkage: float = setting(10.0, stride=3)
+    drift_shrinkage: float = setting(60.0, stride=4)
+    item_time_shrinkage: float = setting(300.0, stride=4)
+    time_share: float = setting(0.05, high=1, stride=4)
 
 
 class TimeTerms(NamedTuple):
@@ -32,6 +33,13 @@ class TimeTerms(NamedTuple):
     item_frequencies: Floats
     drift_vectors: Floats
     day_vectors: Floats
+
+
+class Timing(NamedTuple):
+    terms: TimeTerms
+    moments: Moments
+    share: float
+    """The step of the vectors that depend on time, as a share of the step of the user's own."""
 
 
 def new_time_terms(
@@ -59,7 +67,7 @@ def new_time_terms(
         user_drift=term_table(by_user, settings.drift_shrinkage, energy=drift_energy),
         user_scale=term_table(by_user, settings.scale_shrinkage, energy=bias_energy),
         day_bias=term_table(by_visit, settings.day_shrinkage),
-        day_scale=term_table(by_visit, settings.scale_shrinkage * 2, energy=bias_energy),
+        day_scale=term_table(by_visit, settings.scale_shrinkage, energy=bias_energy),
         item_bins=by_item_and(moments.bins, BINS + 1),
         item_frequencies=by_item_and(moments.frequencies, FREQUENCIES),
         drift_vectors=zero_vectors(len(by_user), factors),
@@ -68,76 +76,68 @@ def new_time_terms(
 
 
 @kernel
-def time_bias(time: TimeTerms, moments: Moments, at: int, user: int, item: int, item_bias: float) -> float:
+def time_bias(timing: Timing, at: int, user: int, item: int, item_bias: float) -> float:
     """What time adds to mu + b_u + b_i at the moment `at`."""
-    binned, scale = _item_shift_and_scale(time, moments, at, user, item)
+    terms, moments, _ = timing
+    visit = moments.visits[at]
+    binned = terms.item_bins[_bin_entry(moments, at, item), VALUE]
     bias: float = (
-        time.user_drift[user, VALUE] * moments.drifts[at]
-        + time.day_bias[moments.visits[at], VALUE]
-        + time.item_frequencies[item * FREQUENCIES + moments.frequencies[at], VALUE]
-        + (item_bias + binned) * scale
+        terms.user_drift[user, VALUE] * moments.drifts[at]
+        + terms.day_bias[visit, VALUE]
+        + terms.item_frequencies[_frequency_entry(moments, at, item), VALUE]
         + binned
+        + (item_bias + binned) * (terms.user_scale[user, VALUE] + terms.day_scale[visit, VALUE])
     )
     return bias
 
 
 @kernel
 def learn_time_bias(
-    time: TimeTerms,
-    moments: Moments,
-    at: int,
-    user: int,
-    item: int,
-    item_bias: float,
-    error: float,
-    pace: float,
+    timing: Timing, at: int, user: int, item: int, item_bias: float, error: float, pace: Real
 ) -> None:
     """An item's terms step as if the user's scale were 1, which it is on average."""
-    binned, _ = _item_shift_and_scale(time, moments, at, user, item)
-    nudge(time.user_drift, user, error * moments.drifts[at], pace)
-    nudge(time.user_scale, user, error * (item_bias + binned), pace)
-    nudge(time.day_bias, moments.visits[at], error, pace)
-    nudge(time.day_scale, moments.visits[at], error * (item_bias + binned), pace)
-    nudge(time.item_bins, item * (BINS + 1) + moments.bins[at], error, pace)
-    nudge(time.item_frequencies, item * FREQUENCIES + moments.frequencies[at], error, pace)
+    terms, moments, _ = timing
+    visit, bin_entry = moments.visits[at], _bin_entry(moments, at, item)
+    scaled = item_bias + terms.item_bins[bin_entry, VALUE]
+    nudge(terms.user_drift, user, error * moments.drifts[at], pace)
+    nudge(terms.user_scale, user, error * scaled, pace)
+    nudge(terms.day_bias, visit, error, pace)
+    nudge(terms.day_scale, visit, error * scaled, pace)
+    nudge(terms.item_bins, bin_entry, error, pace)
+    nudge(terms.item_frequencies, _frequency_entry(moments, at, item), error, pace)
 
 
 @kernel
-def add_time_vector(time: TimeTerms, moments: Moments, at: int, user: int, vector: Floats) -> None:
-    drift, day = time.drift_vectors[user], time.day_vectors[moments.day_vectors[at]]
+def add_time_vector(timing: Timing, at: int, user: int, vector: Floats) -> None:
+    terms, moments, _ = timing
+    drift, day = terms.drift_vectors[user], terms.day_vectors[moments.day_vectors[at]]
     distance = moments.drifts[at]
     for f in range(len(vector)):
         vector[f] += distance * drift[f] + day[f]
 
 
 @kernel
-def learn_time_vector(
-    time: TimeTerms,
-    moments: Moments,
-    at: int,
-    user: int,
-    pull: Floats,
-    decay: float,
-    drift_share: float,
-    day_share: float,
-) -> None:
+def learn_time_vector(timing: Timing, at: int, user: int, pull: Floats, decay: float) -> None:
     """`pull` is the summed gradient step of the user's vector over a run, and `decay` its summed penalty."""
+    terms, moments, share = timing
     distance = moments.drifts[at]
-    _follow(time.drift_vectors[user], pull, drift_share * distance, decay * distance * distance)
+    _follow(terms.drift_vectors[user], pull, share * distance, decay * distance * distance)
     if moments.day_vectors[at]:
-        _follow(time.day_vectors[moments.day_vectors[at]], pull, day_share, decay)
+        _follow(terms.day_vectors[moments.day_vectors[at]], pull, share, decay)
 
 
 @kernel
 def _follow(vector: Floats, pull: Floats, share: float, decay: float) -> None:
-    keep = np.float32(1 / (1 + decay))
+    keep, gain = np.float32(1 / (1 + decay)), np.float32(share)
     for f in range(len(vector)):
-        vector[f] = keep * (vector[f] + share * pull[f])
+        vector[f] = keep * (vector[f] + gain * pull[f])
 
 
 @kernel
-def _item_shift_and_scale(
-    time: TimeTerms, moments: Moments, at: int, user: int, item: int
-) -> tuple[float, float]:
-    binned = time.item_bins[item * (BINS + 1) + moments.bins[at], VALUE]
-    return binned, time.user_scale[user, VALUE] + time.day_scale[moments.visits[at], VALUE]
+def _bin_entry(moments: Moments, at: int, item: int) -> int:
+    return item * (BINS + 1) + int(moments.bins[at])
+
+
+@kernel
+def _frequency_entry(moments: Moments, at: int, item: int) -> int:
+    return item * FREQUENCIES + int(moments.frequencies[at])

@@ -88,7 +88,7 @@ def synth(
         made = write_synthetic(
             size, out, seed=seed, items_out=items_out, users_out=users_out, progress=progress
         )
-    text = f"Wrote {made.ratings:,} generated ratings to {out}. Their noise floor is RMSE {made.noise_floor:.4f}."
+    text = f"Wrote {made.ratings:,} ratings to {out}. Noise floor: RMSE {made.noise_floor:.4f}."
     report(asdict(made), text, as_json=as_json)
 
 

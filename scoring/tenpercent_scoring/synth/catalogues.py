@@ -1,13 +1,13 @@
 """The side features of generated items and users."""
 
-import csv
-from collections.abc import Iterable, Sequence
 from itertools import compress, product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from tenpercent_scoring.synth.world import AGE_GROUPS, GENRES, REGIONS, Items, Users
+from tenpercent_scoring.writing import write_csv
 
 ADJECTIVES = (
     "Reluctant Inflatable Velvet Punctual Sideways Borrowed Drowsy Clockwork Polite Marzipan Damp Spare"
@@ -23,22 +23,23 @@ def write_items(items: Items, out: Path, rng: np.random.Generator) -> None:
         "The {} {} of {}".format(*words) for words in product(*map(str.split, (ADJECTIVES, NOUNS, PLACES)))
     ]
     rng.shuffle(names)
-    rows = []
-    for index, (year, genres) in enumerate(zip(items.years, items.genres, strict=True)):
-        sequel, name = divmod(index, len(names))
-        title = f"{names[name]} {sequel + 1}" if sequel else names[name]
-        rows.append((index + 1, title, year, "|".join(compress(GENRES, genres))))
-    _write(out, ("item", "title", "year", "genres"), rows)
+    titles = [
+        f"{names[name]} {sequel + 1}" if sequel else names[name]
+        for sequel, name in (divmod(index, len(names)) for index in range(len(items.years)))
+    ]
+    columns: dict[str, Any] = {
+        "item": np.arange(1, len(titles) + 1),
+        "title": titles,
+        "year": items.years,
+        "genres": ["|".join(compress(GENRES, genres)) for genres in items.genres],
+    }
+    write_csv(out, list(columns), [columns])
 
 
 def write_users(users: Users, out: Path) -> None:
-    features = enumerate(zip(users.age_groups, users.regions, strict=True), 1)
-    rows = ((user, AGE_GROUPS[age], REGIONS[region]) for user, (age, region) in features)
-    _write(out, ("user", "age_group", "region"), rows)
-
-
-def _write(out: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    with out.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(header)
-        writer.writerows(rows)
+    columns: dict[str, Any] = {
+        "user": np.arange(1, len(users.counts) + 1),
+        "age_group": np.array(AGE_GROUPS)[users.age_groups],
+        "region": np.array(REGIONS)[users.regions],
+    }
+    write_csv(out, list(columns), [columns])

@@ -1,9 +1,8 @@
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.csv
 
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.progress import Progress, silent
@@ -11,6 +10,7 @@ from tenpercent_scoring.synth.catalogues import write_items, write_users
 from tenpercent_scoring.synth.sampling import draw_ratings
 from tenpercent_scoring.synth.shape import FIRST_DAY, SIZES
 from tenpercent_scoring.synth.world import Items, Users
+from tenpercent_scoring.writing import Columns, write_csv
 
 
 @dataclass(frozen=True)
@@ -40,14 +40,14 @@ def write_synthetic(
     if users_out:
         write_users(users, users_out)
 
-    written, squared_noise = 0, 0.0
-    with out.open("wb") as file:
-        file.write(b"user,item,rating,date\n")
+    squared_noise = []
+
+    def pieces() -> Iterator[Columns]:
         for batch in draw_ratings(users, items, rng):
-            columns = [batch.users + 1, batch.items + 1, batch.stars, FIRST_DAY + batch.days]
-            table = pa.table(columns, names=["user", "item", "rating", "date"])
-            pyarrow.csv.write_csv(table, file, pyarrow.csv.WriteOptions(include_header=False))
-            written += len(table)
-            squared_noise += batch.squared_noise
-            progress(written / shape.ratings, "Generating ratings")
-    return SynthReport(written, (squared_noise / written) ** 0.5)
+            squared_noise.append(batch.squared_noise)
+            days = FIRST_DAY + batch.days
+            yield {"user": batch.users + 1, "item": batch.items + 1, "rating": batch.stars, "date": days}
+            progress(int(batch.users[-1] + 1) / shape.users, "Generating ratings")
+
+    written = write_csv(out, ["user", "item", "rating", "date"], pieces())
+    return SynthReport(written, (sum(squared_noise) / written) ** 0.5)

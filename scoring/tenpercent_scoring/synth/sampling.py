@@ -19,7 +19,7 @@ from tenpercent_scoring.synth.world import (
 )
 
 CELLS_A_BATCH = 8_000_000
-RATINGS_A_VISIT = 7
+RATINGS_A_VISIT = 12
 
 
 class Batch(NamedTuple):
@@ -66,7 +66,7 @@ def _choose_items(batch: Integers, users: Users, items: Items, rng: np.random.Ge
 
 
 def _choose_days(batch: Integers, users: Users, rng: np.random.Generator) -> tuple[Integers, Floats]:
-    """Users rate in visits of uneven length, each with a mood of its own. Returns each rating's day and mood."""
+    """Each rating's day and mood. Users rate in visits of uneven length, each with a mood of its own."""
     counts = users.counts[batch]
     visits = 1 + rng.poisson(counts / RATINGS_A_VISIT)
     visitor = np.repeat(batch, visits)
