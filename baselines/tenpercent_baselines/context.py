@@ -24,7 +24,7 @@ class Context:
             raise InputError(f"The seed must be 0 or more, not {seed}.")
         if threads is not None and threads < 1:
             raise InputError(f"The number of threads must be 1 or more, not {threads}.")
-        return cls(seed, threads or _available_cores(), progress)
+        return cls(seed, threads or _available_cores(), _never_backwards(progress))
 
     def part(self, start: float, end: float, step: str | None = None) -> Self:
         """The context for the work between two shares of this one's, optionally under one name."""
@@ -46,6 +46,18 @@ class Context:
 
 def between(progress: Progress, start: float, end: float, step: str | None = None) -> Progress:
     return lambda share, inner_step: progress(start + share * (end - start), step or inner_step)
+
+
+def _never_backwards(progress: Progress) -> Progress:
+    """A fit that diverges starts again, which a progress bar should not."""
+    reached = 0.0
+
+    def report(share: float, step: str) -> None:
+        nonlocal reached
+        reached = max(reached, share)
+        progress(reached, step)
+
+    return report
 
 
 def _available_cores() -> int:

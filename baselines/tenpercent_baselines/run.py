@@ -52,8 +52,7 @@ def run_baseline(
     # Mistakes that would otherwise show only after a long read, or a long fit.
     given = settings or {}
     parsed = vars(info.load().settings_type.parse(given))
-    if not out.parent.is_dir():
-        raise InputError(f"{out} cannot be written: there is no folder {out.parent}.")
+    _check_destination(out, [train, predict, probe, items, users, implicit])
 
     progress(0, "Reading ratings")
     readings = [read_ratings(path) for path in (train, probe) if path]
@@ -96,6 +95,13 @@ def run_baseline(
         curve=recommender.curve,
         notices=notices,
     )
+
+
+def _check_destination(out: Path, inputs: Sequence[Path | None]) -> None:
+    if not out.parent.is_dir():
+        raise InputError(f"{out} cannot be written: there is no folder {out.parent}.")
+    if out.resolve() in (path.resolve() for path in inputs if path):
+        raise InputError(f"{out} is one of the input files. Write the predictions somewhere else.")
 
 
 def _cold_rows(wanted: Pairs, rated: Sequence[Ratings]) -> Iterator[str]:

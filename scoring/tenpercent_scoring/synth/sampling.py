@@ -44,7 +44,7 @@ def draw_ratings(users: Users, items: Items, rng: np.random.Generator) -> Iterat
         if thresholds is None:
             thresholds = np.quantile(felt, np.cumsum(STAR_SHARES)[:-1]).astype(np.float32)
         stars = 1 + np.searchsorted(thresholds, felt)
-        noise = stars - _expected_stars(liking, thresholds)
+        noise = stars - expected_stars(liking, thresholds)
         yield Batch(who, what, days, stars, float(np.square(noise).sum()))
 
 
@@ -87,7 +87,7 @@ def _liking(who: Integers, what: Integers, days: Integers, users: Users, items: 
     return np.asarray(user_bias + item_bias + taste, np.float32)
 
 
-def _expected_stars(liking: Floats, thresholds: Floats) -> Floats:
+def expected_stars(liking: Floats, thresholds: Floats) -> Floats:
     """One star, plus the chance that the noise carries `liking` past each threshold."""
     grid = np.linspace(-12, 12, 2401)
     expected = [
