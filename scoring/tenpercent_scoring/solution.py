@@ -45,7 +45,7 @@ class Solution:
 
 
 def read_solution(
-    source: Path | BinaryIO, *, scale: Scale | None = None, name: str | None = None
+    source: Path | BinaryIO, *, scale: tuple[float, float] | None = None, name: str | None = None
 ) -> Solution:
     """Reads a split's solution, or any ratings file. The scale defaults to the range of its ratings."""
     file = read_ratings(source, ReadOptions(scale=scale), name=name)

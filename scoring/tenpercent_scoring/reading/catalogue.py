@@ -7,8 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tenpercent_scoring.catalogue import STANDARD_ITEM_COLUMNS, Catalogue, CatalogueKind
-from tenpercent_scoring.errors import InputError
-from tenpercent_scoring.reading.cells import as_text
+from tenpercent_scoring.reading.cells import without_float_endings
 from tenpercent_scoring.reading.containers import Source, unpack
 from tenpercent_scoring.reading.faults import Faults
 from tenpercent_scoring.reading.headers import columns_named
@@ -32,7 +31,7 @@ _YEAR_IN_TITLE = r"\((?P<year>(?:1[5-9]|20)\d\d)[^()]*\)[^\d]*$"
 def read_catalogue(source: Source, kind: CatalogueKind, *, name: str | None = None) -> Catalogue:
     """`source` may be a whole download, such as a MovieLens zip."""
     with open_table(source, name, _KINDS[kind]) as table:
-        cells = _read_cells(table)
+        cells = table.first_rows()
         header = table.labels if table.header else _header_by_shape(cells, kind)
         key = _id_column(header, kind)
         rows = _distinct_rows(table, cells, key)
@@ -40,7 +39,9 @@ def read_catalogue(source: Source, kind: CatalogueKind, *, name: str | None = No
     for n, label in enumerate(header):
         if n != key and (table.header is None or table.header[n]):
             columns[f"{label} {n + 1}" if label in (*columns, kind) else label] = cells[n].take(rows)
-    return Catalogue(cells[key].take(rows), _standardize(columns) if kind == "item" else columns)
+    return Catalogue(
+        without_float_endings(cells[key].take(rows)), _standardize(columns) if kind == "item" else columns
+    )
 
 
 def find_catalogue(source: Source, kind: CatalogueKind, *, name: str | None = None) -> Catalogue | None:
@@ -51,13 +52,6 @@ def find_catalogue(source: Source, kind: CatalogueKind, *, name: str | None = No
     except NoSuchMemberError:
         return None
     return read_catalogue(source, kind, name=name)
-
-
-def _read_cells(table: Table) -> list[pa.StringArray]:
-    batches = list(table.batches(range(table.width)))
-    if not batches:
-        raise InputError(f"{table.name} is empty: it has no rows.")
-    return [pa.concat_arrays([as_text(batch.columns[n]) for batch in batches]) for n in range(table.width)]
 
 
 def _header_by_shape(cells: list[pa.StringArray], kind: CatalogueKind) -> list[str]:

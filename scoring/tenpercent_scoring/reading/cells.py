@@ -28,6 +28,13 @@ def as_text(cells: pa.Array) -> pa.StringArray:
         return pa.repeat("", len(cells))
 
 
+def without_float_endings(ids: pa.StringArray) -> pa.StringArray:
+    """pandas writes a whole column of integers as `7.0` once it has held a gap. Other ids are left alone."""
+    if pc.all(pc.ends_with(ids, ".0")).as_py() and pc.all(pc.match_substring_regex(ids, r"^\d+\.0$")).as_py():
+        return pc.utf8_slice_codeunits(ids, 0, -2)
+    return ids
+
+
 def is_whole(numbers: NDArray[np.float64]) -> NDArray[np.bool_]:
     return np.asarray((np.abs(numbers) < LARGEST_EXACT_FLOAT) & (numbers == np.floor(numbers)))
 
@@ -35,12 +42,16 @@ def is_whole(numbers: NDArray[np.float64]) -> NDArray[np.bool_]:
 def as_numbers(cells: pa.Array) -> NDArray[np.float64]:
     """NaN where a cell is not a number. A comma is a decimal comma."""
     # Arrow's cast is slow to fail, so each spelling is tried on a few cells before all of them.
-    for spelling in (lambda cells: cells, as_text, _with_plain_signs):
+    for spelling in (_as_given, as_text, _with_plain_signs):
         with suppress(pa.ArrowException):
             spelling(cells[:100]).cast(pa.float64(), safe=False)
             return np.asarray(spelling(cells).cast(pa.float64(), safe=False))
-    text = _with_plain_signs(cells)
+    text = _with_plain_signs(pc.utf8_normalize(as_text(cells), "NFKC"))
     return np.asarray(pc.if_else(pc.match_substring_regex(text, _NUMBER), text, None).cast(pa.float64()))
+
+
+def _as_given(cells: pa.Array) -> pa.Array:
+    return cells
 
 
 def _with_plain_signs(cells: pa.Array) -> pa.StringArray:

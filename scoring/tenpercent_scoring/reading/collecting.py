@@ -8,9 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import DTypeLike, NDArray
 
-from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.ratings import Pairs
-from tenpercent_scoring.reading.cells import LARGEST_EXACT_FLOAT, as_numbers, as_text
+from tenpercent_scoring.reading.cells import LARGEST_EXACT_FLOAT, as_numbers, as_text, without_float_endings
 from tenpercent_scoring.reading.faults import Faults
 from tenpercent_scoring.reading.options import DateOrder
 from tenpercent_scoring.reading.table import Batch, Table
@@ -57,11 +56,11 @@ class IdCoder:
         unusable[suspects] = pc.match_substring_regex(ids.take(suspects), _ROUNDED_BY_A_SPREADSHEET)
         if pa.types.is_floating(cells.type):
             return np.asarray(unusable[codes] | (np.abs(as_numbers(cells)) >= LARGEST_EXACT_FLOAT))
-        return unusable[codes]
+        return np.asarray(unusable[codes])
 
     def finish(self) -> tuple[NDArray[np.int32], pa.StringArray]:
         self._merge()
-        return self._codes.finish(), self._ids
+        return self._codes.finish(), without_float_endings(self._ids)
 
     def _merge(self) -> None:
         merged = pa.concat_arrays([self._ids, *(ids for ids, _ in self._waiting)]).dictionary_encode()
@@ -75,7 +74,7 @@ class IdCoder:
 class PairCollector:
     def __init__(self, table: Table, columns: Mapping[str, int], date_order: DateOrder | None) -> None:
         self.faults = Faults(table)
-        self._name, self._columns = table.name, columns
+        self._columns = columns
         self._coders = {"user": IdCoder(), "item": IdCoder()}
         self._time_reader = TimeReader(table, columns["time"], date_order) if "time" in columns else None
         self._times = GrowingArray(np.int64)
@@ -95,7 +94,5 @@ class PairCollector:
     def finish(self) -> Pairs:
         self.faults.refuse_if_any()
         (users, user_ids), (items, item_ids) = (coder.finish() for coder in self._coders.values())
-        if not len(users):
-            raise InputError(f"{self._name} is empty: it has no rows.")
         times = self._times.finish() if self._time_reader else None
         return Pairs(users=users, items=items, user_ids=user_ids, item_ids=item_ids, times=times)

@@ -9,14 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tenpercent_scoring.errors import InputError
-from tenpercent_scoring.reading.cells import as_numbers, as_text
+from tenpercent_scoring.reading.cells import as_numbers
 from tenpercent_scoring.reading.formats.layout import counts_rows
 from tenpercent_scoring.reading.formats.text import SAMPLE_LINES
 from tenpercent_scoring.reading.headers import columns_named
 from tenpercent_scoring.reading.kinds import Kind
 from tenpercent_scoring.reading.options import NO_COLUMN
+from tenpercent_scoring.reading.spelled_times import SpelledTimes
 from tenpercent_scoring.reading.table import Table
-from tenpercent_scoring.reading.times import is_spelled_date
 from tenpercent_scoring.wording import listed, printable
 
 _INDEX_NAME = re.compile(r"|#|index|unnamed: 0.*|__index_level_\d+__", re.IGNORECASE)
@@ -73,13 +73,8 @@ def _chosen_column(table: Table, role: str, choice: str) -> int:
 
 
 def _guess(table: Table, kind: Kind, named: Mapping[str, int], wants_time: bool) -> dict[str, int]:
-    batch = table.first_batch()
-    if batch is None:
-        raise InputError(f"{table.name} is empty: it has no rows.")
-    sample = {
-        n: as_text(cells[:SAMPLE_LINES]) for n, cells in batch.columns.items() if n not in named.values()
-    }
-    free = {n: cells for n, cells in sample.items() if any(cells.to_pylist())}
+    sample = enumerate(table.first_rows(SAMPLE_LINES))
+    free = {n: cells for n, cells in sample if n not in named.values() and any(cells.to_pylist())}
     missing = [role for role in kind.required if role not in named]
     ids_end = sum(role in missing for role in ("user", "item")) + min(free, default=0)
     times = [n for n, cells in free.items() if _is_time(cells, may_be_number=n >= ids_end)]
@@ -128,7 +123,7 @@ def _starts_with_index(table: Table, kind: Kind, free: dict[int, pa.StringArray]
 
 
 def _is_time(cells: pa.StringArray, may_be_number: bool) -> bool:
-    return _mostly(is_spelled_date(cells)) or (
+    return _mostly(SpelledTimes(cells).is_date) or (
         may_be_number and _mostly(as_numbers(cells) >= _SMALLEST_TIMESTAMP)
     )
 

@@ -9,18 +9,26 @@ from functools import lru_cache
 from tenpercent_scoring.wording import counted, printable
 
 _ID = "(id|ids|no|nr|num|number|key|code|idx|index)"
-_USER = (
-    "(user|customer|cust|reviewer|member|client|account|rater|visitor|viewer|reader|student|person|profile)"
-)
-_ITEM = (
-    "(item|movie|product|film|book|song|track|article|game|joke|anime|business|recipe|course|content|video)"
-)
+_USER = "(user|customer|cust|reviewer|member|client|account|rater|visitor|viewer|reader|student|profile)"
+_ITEM = "(item|movie|product|film|book|song|track|article|game|joke|anime|business|recipe|course|video)"
 
-# For each role, patterns from the best name to the least, since a file may have both `user_id` and `username`.
+# Each role's patterns run from the best name to the least, as a file may have `user_id` and `username`.
 _NAMES = {
-    "user": (f"(raw)?{_USER}{_ID}|id{_USER}|uid", f"{_USER}s?", f"{_USER}?(name|email)(?<!^name)|author(id)?"),
-    "item": (f"(raw)?{_ITEM}{_ID}|id{_ITEM}|[imp]id|asin|isbn|sku", f"{_ITEM}s?|parentasin", f"{_ITEM}(name|title)"),
-    "rating": (f"({_USER}|{_ITEM}|review|star)?ratings?(value)?", "(review)?(stars?|score)|overall", "rate|vote|grade|value"),
+    "user": (
+        f"(raw)?{_USER}{_ID}|id{_USER}|uid",
+        f"{_USER}s?",
+        f"{_USER}(name|email)|email|author(id)?|person(id)?",
+    ),
+    "item": (
+        f"(raw)?{_ITEM}{_ID}|id{_ITEM}|[imp]id|asin|isbn|sku",
+        f"{_ITEM}s?|parentasin",
+        f"{_ITEM}(name|title)",
+    ),
+    "rating": (
+        f"({_USER}|{_ITEM}|review|star)?ratings?(value)?",
+        "(review)?(stars?|score)|overall",
+        "rate|vote|grade|value",
+    ),
     "prediction": (
         "(y|rating)?pred(s|icted|ictions?)?(ratings?|score|value)?|est|estimated?(rating)?|[yr]hat",
         "ratings?|score|stars?|value|target",
@@ -36,7 +44,7 @@ _NAMES = {
     "title": (f"{_ITEM}?title", f"{_ITEM}?name"),
     "year": ("(release)?year|yearofrelease", "released(on)?|releasedate"),
     "genres": ("genres?", "category|categories"),
-}  # fmt: skip
+}
 _PATTERNS = {role: [re.compile(pattern) for pattern in patterns] for role, patterns in _NAMES.items()}
 _NUMBER = re.compile(r"[+\-\N{MINUS SIGN}]?((\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?|nan|inf)", re.IGNORECASE)
 

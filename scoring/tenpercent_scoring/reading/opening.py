@@ -69,3 +69,5 @@ def _batches_of_parts(
             if rows > kind.limits.rows:
                 raise InputError(f"{first.name} has more than the limit of {kind.limits.rows:,} rows.")
             yield replace(batch, share=(done + batch.share) / len(members))
+    if not rows:
+        raise InputError(f"{first.name} is empty: it has no rows.")

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.keys import pair_keys, sort_keys
 from tenpercent_scoring.limits import prediction_limits
 from tenpercent_scoring.qualifying import Qualifying
@@ -16,7 +15,7 @@ from tenpercent_scoring.reading.cells import as_numbers
 from tenpercent_scoring.reading.collecting import GrowingArray
 from tenpercent_scoring.reading.columns import assign_roles
 from tenpercent_scoring.reading.containers import Source
-from tenpercent_scoring.reading.faults import Faults, cell_at
+from tenpercent_scoring.reading.faults import Faults
 from tenpercent_scoring.reading.kinds import PREDICTIONS
 from tenpercent_scoring.reading.mismatch import Mismatch
 from tenpercent_scoring.reading.opening import open_table
@@ -79,9 +78,7 @@ def _collect(
         for role, column in codes.items():
             column.add(vocabularies[role].codes(batch.columns[columns[role]]))
     faults.refuse_if_any()
-    if not len(numbers := values.finish()):
-        raise InputError(f"{table.name} is empty: it has no rows.")
-    return numbers, {role: column.finish() for role, column in codes.items()}
+    return values.finish(), {role: column.finish() for role, column in codes.items()}
 
 
 def _read_ahead(batches: Iterator[Batch]) -> Iterator[Batch]:
@@ -95,10 +92,8 @@ def _read_ahead(batches: Iterator[Batch]) -> Iterator[Batch]:
 
 def _starts_with_column_numbers(table: Table) -> bool:
     """pandas heads unnamed columns `0,1,2`, which only the number of rows can tell from data."""
-    batch = table.first_batch()
-    if table.header is not None or batch is None:
-        return False
-    return all(cell_at(batch, n, 0) == str(n) for n in range(table.width))
+    first_row = [column[0].as_py() for column in table.first_rows(1)]
+    return table.header is None and first_row == [str(n) for n in range(table.width)]
 
 
 def _align(expected: Qualifying, values: NDArray[np.float64], codes: Codes) -> NDArray[np.float64] | None:

@@ -23,6 +23,7 @@ from tenpercent_scoring.wording import counted
 
 PREVIEW_ROWS = 5
 _LARGEST = 1e15
+_SUMMARY_LABELS = ("total", "totals", "grand total", "sum", "average", "mean")
 _SETS = pa.array(["test", "quiz"])
 
 
@@ -65,6 +66,8 @@ def read_ratings(
     ratings = Ratings(**fields, scale=Scale(*(options.scale or (float(values.min()), float(values.max())))))
     if options.scale is None:
         notices += unrated_notices(values)
+    if (last_user := ratings.user_ids[ratings.users[-1]].as_py()).casefold() in _SUMMARY_LABELS:
+        notices.append(f"The last row was read as a user named {last_user}. If it is a summary, delete it.")
     progress(1, "Read")
     return RatingsFile(
         ratings=ratings,

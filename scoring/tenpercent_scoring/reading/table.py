@@ -1,11 +1,14 @@
 """The one shape that every format is read into."""
 
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
+
+from tenpercent_scoring.reading.cells import as_text
 
 
 @dataclass(frozen=True)
@@ -41,8 +44,14 @@ class Table:
     def labels(self) -> list[str]:
         return [name or f"column {n}" for n, name in enumerate(self.header or [""] * self.width, 1)]
 
-    def first_batch(self) -> Batch | None:
-        return next(filter(None, self.batches(range(self.width))), None)
+    def first_rows(self, count: int | None = None) -> list[pa.StringArray]:
+        """Every column as text, for `count` rows or for all."""
+        pieces, left = [], count or sys.maxsize
+        for batch in self.batches(range(self.width)):
+            pieces.append([as_text(batch.columns[n][: min(left, len(batch))]) for n in range(self.width)])
+            if (left := left - len(batch)) <= 0:
+                break
+        return [pa.concat_arrays(column) for column in zip(*pieces, strict=True)]
 
     def place(self, batch: Batch, row: int) -> str:
         part = "" if batch.file == self.name else f"{batch.file}, "
@@ -50,7 +59,8 @@ class Table:
 
     def find(self, rows: Sequence[int], columns: Sequence[int]) -> dict[int, tuple[Batch, int]]:
         """Reads the file again for rows counted from its first, which only a refusal needs."""
-        found, start = {}, 0
+        found: dict[int, tuple[Batch, int]] = {}
+        start = 0
         for batch in self.batches(columns):
             found |= {row: (batch, row - start) for row in rows if start <= row < start + len(batch)}
             start += len(batch)

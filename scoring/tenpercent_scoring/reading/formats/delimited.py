@@ -60,7 +60,7 @@ class Parser:
         if unfinished:
             line = printable(unfinished.data.partition(b"\n")[0].decode())
             raise InputError(
-                f"{self._name}, line {unfinished.first_line}: a quote is opened and not properly closed: {line}"
+                f"{self._name}, line {unfinished.first_line}: a quote is never properly closed: {line}"
             )
 
     def parse_lines(self, lines: pa.StringArray, numbers: NDArray[np.int64], share: float) -> Batch:
@@ -125,7 +125,8 @@ class Parser:
         examples = [
             f"line {numbers[row]}: {printable(line)}" for row, line in zip(wrong, lines, strict=False)
         ]
-        problem = f"{self._name} has {counted(self._layout.width, 'column')}, but not in {counted(len(wrong), 'row')}"
+        columns, rows = counted(self._layout.width, "column"), counted(len(wrong), "row")
+        problem = f"{self._name} has {columns}, but another number of cells in {rows}"
         hint = "\nA cell that holds a comma, even a decimal comma, needs quotes." * (self._separator == ",")
         return InputError(with_examples(problem, examples, len(wrong)) + hint)
 

@@ -90,7 +90,7 @@ def _split(text: Text, separator: str) -> _Reading:
     if separator != "::":
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         with suppress(csv.Error):  # a quote that never closes, which is reported when the rows are read
-            rows = {numbers[reader.line_num - 1]: row for row in reader}
+            rows = {numbers[reader.line_num - 1]: row for row in reader}  # noqa: B035
     stripped = {line: [cell.strip() for cell in row] for line, row in rows.items()}
     return _Reading(separator, {line: row for line, row in stripped.items() if any(row)})
 

@@ -1,6 +1,7 @@
 """A text file as UTF-8 with plain line ends, in chunks of whole lines."""
 
 import codecs
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,8 +20,9 @@ from tenpercent_scoring.wording import megabytes
 
 CHUNK_BYTES = 4 * MB
 SAMPLE_LINES = 100
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _NEWLINE = ord("\n")
-_JSON_DOCUMENT = re.compile(rb"""\[[\[{\d-]|\{"[^"]*":(\{"\d+":|\[[\d"-]).*?""")
+_JSON_DOCUMENT = re.compile(rb"""\[[\[{\d-]|\{"[^"]*":(\{"\d+":|\[[\d"-])""")
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ class Text:
             end = data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1
             data, pending = data[:end], data[end:]
             if b"\r" in data:
-                data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+                data = _plain_line_ends(data)
             chunk = Chunk.of(data, line, share)
             self._check(chunk, pending)
             line += chunk.line_count
@@ -107,12 +109,14 @@ class Text:
         evidence = self.member.read(start, MB // 2)
         while len(evidence) > MB // 4 and evidence[-1] >= 0x80 and start + len(evidence) < self.member.size:
             evidence = evidence[:-2]  # so as not to end inside a character
-        match = charset_normalizer.from_bytes(
-            evidence, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1, preemptive_behaviour=False
-        ).best()
-        if match is None:
+        matches = charset_normalizer.from_bytes(
+            evidence, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+        )
+        # A table is not prose, so how natural the text looks says less than whether it is valid UTF-8.
+        encoding = min((match.encoding for match in matches), key=_ENCODINGS.index, default=None)
+        if encoding is None:
             raise self._not_text()
-        return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+        return "utf_8_sig" if encoding == "utf_8" else encoding
 
     def _pieces(self, size: int) -> Iterator[tuple[bytes, float]]:
         decoder = self._encoding and codecs.getincrementaldecoder(self._encoding)()
@@ -142,3 +146,11 @@ class Text:
         return InputError(
             f"{self.name} is damaged, or is neither text nor a known kind of table. Save it as CSV in UTF-8."
         )
+
+
+def _plain_line_ends(data: bytes) -> bytes:
+    characters = np.frombuffer(data, np.uint8)
+    lone_returns = (characters[:-1] == ord("\r")) & (characters[1:] != _NEWLINE)
+    if not lone_returns.any() and data.endswith(b"\n"):
+        return data.replace(b"\r", b"")  # much faster than replacing two bytes
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
