@@ -74,7 +74,7 @@ class Items:
             genres=genres,
             years=years,
             # Capped, because even the best-known film is seen by only half of the users.
-            appeal=(shape.popularity_spread * np.minimum(fame, 2.2)).astype(np.float32),
+            appeal=(shape.popularity_spread * np.minimum(fame, 2.9)).astype(np.float32),
             bias=ITEM_BIAS * _mix(fame + genres @ normal(rng, len(GENRES)) - years / 25, rng),
             drift=ITEM_DRIFT * normal(rng, count),
             vectors=vectors.astype(np.float32),
