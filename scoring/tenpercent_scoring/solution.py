@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tenpercent_scoring.archive import load_arrays, save_arrays
 from tenpercent_scoring.qualifying import Qualifying
 from tenpercent_scoring.ratings import Scale
-from tenpercent_scoring.reading.options import ReadOptions
+from tenpercent_scoring.reading.options import DateOrder, ReadOptions
 from tenpercent_scoring.reading.ratings import read_ratings
 
 
@@ -45,10 +45,14 @@ class Solution:
 
 
 def read_solution(
-    source: Path | BinaryIO, *, scale: tuple[float, float] | None = None, name: str | None = None
+    source: Path | BinaryIO,
+    *,
+    scale: tuple[float, float] | None = None,
+    name: str | None = None,
+    date_order: DateOrder | None = None,
 ) -> Solution:
     """Reads a split's solution, or any ratings file. The scale defaults to the range of its ratings."""
-    file = read_ratings(source, ReadOptions(scale=scale), name=name)
+    file = read_ratings(source, ReadOptions(scale=scale, date_order=date_order), name=name)
     ratings = file.ratings
     return Solution(
         qualifying=Qualifying.of(ratings), values=ratings.values, scale=ratings.scale, is_quiz=file.is_quiz

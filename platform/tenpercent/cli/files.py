@@ -8,6 +8,7 @@ import typer
 
 from tenpercent.cli import reading_options as reading
 from tenpercent.cli.console import JsonFlag, notify, progress_bar, report
+from tenpercent_scoring.errors import InputError
 
 app = typer.Typer()
 
@@ -78,7 +79,9 @@ def split(
     )
     refuse_to_overwrite(out)
     item_catalogue = read_catalogue(items, "item") if items else find_catalogue(ratings, "item")
-    user_catalogue = read_catalogue(users or ratings, "user") if users or publish_user else None
+    user_catalogue = read_catalogue(users, "user") if users else None
+    if publish_user and not users and (user_catalogue := find_catalogue(ratings, "user")) is None:
+        raise InputError(f"--publish-user needs --users, since {ratings.name} comes with no file of users.")
     user_columns = publish_user or list(user_catalogue.columns if user_catalogue else ())
     with progress_bar() as progress:
         file = read_ratings(ratings, options, progress=progress)
@@ -126,6 +129,7 @@ def score(
     solution: Annotated[Path, typer.Argument(metavar="SOLUTION", help="A solution, or any ratings file.")],
     predictions: PredictionsPath,
     scale: reading.ScaleOption = None,
+    date_order: reading.DateOrderOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Compute the RMSE of predictions, at full precision."""
@@ -134,7 +138,9 @@ def score(
     from tenpercent_scoring.reading.predictions import read_predictions
     from tenpercent_scoring.solution import read_solution
 
-    answers = read_solution(solution, scale=reading.parse_scale(scale) or scale_of_split(solution))
+    options = reading.read_options(scale=scale, date_order=date_order)
+    bounds = options.scale or scale_of_split(solution)
+    answers = read_solution(solution, scale=bounds, date_order=options.date_order)
     read = read_predictions(answers.qualifying, predictions, scale=answers.scale)
     notify(read.notices)
     scores = asdict(metrics.score(answers, read.values))

@@ -28,6 +28,11 @@ def vast_workbook():
     return written(book.save)
 
 
+def repetitive_workbook():
+    sheet, text = '<c t="s"><v>0</v></c>' * 1000, f"<si><t>{'x' * 30_000}</t></si>"
+    return zipped({"xl/workbook.xml": "", "xl/sharedStrings.xml": text, "xl/worksheets/sheet1.xml": sheet})
+
+
 def vast_array():
     header = {"descr": "<f8", "fortran_order": False, "shape": (10**12,)}
     return written(lambda file: np.lib.format.write_array_header_1_0(file, header))
@@ -47,6 +52,7 @@ PAST_A_LIMIT = {
     "columns": (lambda: b"1," * 3000, "2,000 columns"),
     "rows": (lambda: parquet(prediction=np.ones(200_000)), "limit of .* rows"),
     "sheet": (vast_workbook, "limit of .* cells"),
+    "shared text": (repetitive_workbook, "unpacks to more"),
     "array": (vast_array, "truncated"),
 }
 

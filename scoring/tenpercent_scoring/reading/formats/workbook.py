@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
@@ -19,6 +20,8 @@ from tenpercent_scoring.reading.table import Batch, Table
 from tenpercent_scoring.wording import listed, megabytes
 
 _CELL_COLUMN = re.compile(rb""" r=["']([A-Za-z]+)\d""")
+_SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[ />]")
+_TEXT_REFERENCE = re.compile(rb""" t=["']s["'][^<>]{0,80}>\s*<(?:\w+:)?v>(\d{1,9})""")
 _CELL_ROW = re.compile(rb""" r=["'][A-Za-z]*(\d{1,18})""")
 
 
@@ -37,26 +40,42 @@ def read(member: Member, kind: Kind) -> Table | None:
 
 
 def _check_size(member: Member, kind: Kind) -> None:
-    """calamine allocates the whole rectangle around a sheet's cells, however few they are."""
+    """calamine allocates the whole rectangle around a sheet's cells, and copies shared text into each."""
     room = kind.limits.unpacked_bytes_for(member.size)
+    too_large = InputError(f"{member.name} unpacks to more than the limit of {megabytes(room)}.")
     with damage_reported(member.name), zipfile.ZipFile(member.open()) as archive:
-        if sum(entry.file_size for entry in archive.infolist()) > room:
-            raise InputError(f"{member.name} unpacks to more than the limit of {megabytes(room)}.")
-        cells = sum(_area(archive, entry) for entry in archive.infolist())
-    if cells > MAX_SHEET_CELLS:
-        raise InputError(
-            f"{member.name} spans more than the limit of {MAX_SHEET_CELLS:,} cells. Save it as CSV."
+        entries = archive.infolist()
+        if sum(entry.file_size for entry in entries) > room:
+            raise too_large
+        shared = b"".join(
+            archive.read(entry) for entry in entries if "sharedstrings" in entry.filename.lower()
         )
+        text_sizes = np.diff(
+            [*(match.start() for match in _SHARED_TEXT.finditer(shared)), len(shared), len(shared)]
+        )
+        cells = text = 0
+        for entry in entries:
+            width = height = 0
+            for piece in _pieces(archive, entry):
+                width = max([width, *map(_column_number, set(_CELL_COLUMN.findall(piece)))])
+                height = max([height, *map(int, set(_CELL_ROW.findall(piece)))])
+                text += int(
+                    text_sizes.take(list(map(int, _TEXT_REFERENCE.findall(piece))), mode="clip").sum()
+                )
+                if text > room:
+                    raise too_large
+                if cells + width * height > MAX_SHEET_CELLS:
+                    raise InputError(f"{member.name} spans more than the limit of {MAX_SHEET_CELLS:,} cells.")
+            cells += width * height
 
 
-def _area(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> int:
-    width, height, piece = 0, 0, b""
+def _pieces(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[bytes]:
+    """They overlap a little, so that no tag is missed for being cut in two."""
+    piece = b""
     with archive.open(entry) as stream:
         while more := stream.read(MB):
-            piece = piece[-64:] + more
-            width = max([width, *map(_column_number, set(_CELL_COLUMN.findall(piece)))])
-            height = max([height, *map(int, set(_CELL_ROW.findall(piece)))])
-    return width * height
+            piece = piece[-200:] + more
+            yield piece
 
 
 def _column_number(letters: bytes) -> int:
@@ -66,9 +85,8 @@ def _column_number(letters: bytes) -> int:
 def _sheets(member: Member) -> dict[str, list[list[Any]]]:
     try:
         book = CalamineWorkbook.from_filelike(member.open())
-        return {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names
-        }
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+        return {sheet.name: sheet.to_python(skip_empty_area=False) for sheet in sheets}
     except BaseException as error:
         # A panic in calamine's Rust arrives as a BaseException whose class cannot be imported.
         if (
