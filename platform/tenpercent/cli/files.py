@@ -9,6 +9,7 @@ import typer
 from tenpercent.cli import reading_options as reading
 from tenpercent.cli.console import JsonFlag, notify, progress_bar, report
 from tenpercent_scoring.errors import InputError
+from tenpercent_scoring.reading.options import ReadOptions
 
 app = typer.Typer()
 
@@ -17,24 +18,17 @@ PredictionsPath = Annotated[Path, typer.Argument(metavar="PREDICTIONS")]
 
 
 @app.command()
+@reading.with_read_options
 def inspect(
     ratings: RatingsPath,
-    user_column: reading.UserColumn = None,
-    item_column: reading.ItemColumn = None,
-    rating_column: reading.RatingColumn = None,
-    time_column: reading.TimeColumn = None,
-    scale: reading.ScaleOption = None,
-    date_order: reading.DateOrderOption = None,
-    unrated: reading.Unrated = None,
+    *,
+    options: ReadOptions,
     as_json: JsonFlag = False,
 ) -> None:
     """Show how a ratings file is read."""
     from tenpercent_scoring.reading.ratings import read_ratings
     from tenpercent_scoring.summary import describe, summarize
 
-    options = reading.read_options(
-        user_column, item_column, rating_column, time_column, scale, date_order, unrated
-    )
     with progress_bar() as progress:
         file = read_ratings(ratings, options, progress=progress)
     notify(file.notices)
@@ -43,6 +37,7 @@ def inspect(
 
 
 @app.command()
+@reading.with_read_options
 def split(
     ratings: RatingsPath,
     out: Annotated[Path, typer.Option(help="The folder to write to.")],
@@ -56,15 +51,10 @@ def split(
     ] = None,
     publish_user: Annotated[
         list[str] | None,
-        typer.Option(metavar="COLUMN", help="A column of --users to publish. Default: all of them."),
+        typer.Option(metavar="COLUMN", help="A column of --users to publish. Default: none."),
     ] = None,
-    user_column: reading.UserColumn = None,
-    item_column: reading.ItemColumn = None,
-    rating_column: reading.RatingColumn = None,
-    time_column: reading.TimeColumn = None,
-    scale: reading.ScaleOption = None,
-    date_order: reading.DateOrderOption = None,
-    unrated: reading.Unrated = None,
+    *,
+    options: ReadOptions,
     as_json: JsonFlag = False,
 ) -> None:
     """Split ratings into train, probe and qualifying files, and a private solution."""
@@ -74,15 +64,12 @@ def split(
     from tenpercent_scoring.reading.ratings import read_ratings
     from tenpercent_scoring.split import split_ratings
 
-    options = reading.read_options(
-        user_column, item_column, rating_column, time_column, scale, date_order, unrated
-    )
     refuse_to_overwrite(out)
     item_catalogue = read_catalogue(items, "item") if items else find_catalogue(ratings, "item")
     user_catalogue = read_catalogue(users, "user") if users else None
     if publish_user and not users and (user_catalogue := find_catalogue(ratings, "user")) is None:
         raise InputError(f"--publish-user needs --users, since {ratings.name} comes with no file of users.")
-    user_columns = publish_user or list(user_catalogue.columns if user_catalogue else ())
+    user_columns = publish_user or []
     with progress_bar() as progress:
         file = read_ratings(ratings, options, progress=progress)
         progress(0, "Splitting")
@@ -98,8 +85,10 @@ def split(
             progress=progress,
         )
     notify(file.notices)
-    if user_columns and not publish_user:
-        notify([f"users.csv holds {', '.join(user_columns)}. To publish fewer columns, use --publish-user."])
+    if user_catalogue and not publish_user:
+        notify(
+            [f"No user feature is published. --publish-user picks from: {', '.join(user_catalogue.columns)}."]
+        )
     lines = [f"{part:<6}{rows:>12,}" for part, rows in manifest["counts"].items()]
     lines.append(f"Written to {out}. Publish everything but {out / PRIVATE}.")
     report(manifest["counts"], "\n".join(lines), as_json=as_json)

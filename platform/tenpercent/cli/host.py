@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from tenpercent.cli.console import JsonFlag, notify, progress_bar, report
+from tenpercent.cli.reading_options import with_read_options
 from tenpercent.site import start
 from tenpercent_scoring.reading.options import ReadOptions
 
@@ -17,10 +18,13 @@ Items = Annotated[Path | None, typer.Option(exists=True, help="A catalogue of th
 
 
 @app.command()
+@with_read_options
 def demo(
     ratings: Annotated[Path | None, typer.Option(exists=True, help="Default: generated ratings.")] = None,
     items: Items = None,
     port: Port = 8000,
+    *,
+    options: ReadOptions,
     as_json: JsonFlag = False,
 ) -> None:
     """Serve a ready-made competition, and print its logins."""
@@ -37,7 +41,7 @@ def demo(
     from tenpercent.ops.demo import SLUG, prepare_demo
     from tenpercent.ops.sources import read_contents
 
-    contents, notices = read_contents(ratings, ReadOptions(), items=items) if ratings else (None, [])
+    contents, notices = read_contents(ratings, options, items=items) if ratings else (None, [])
     made = prepare_demo(contents, ratings.name if ratings else "Generated ratings")
     del contents
     notify([*notices, *made.notices])
@@ -83,6 +87,7 @@ def serve(
 
 
 @app.command()
+@with_read_options
 def create(
     slug: Annotated[str, typer.Argument(help="The competition's name in addresses.")],
     ratings: Annotated[Path, typer.Option(exists=True, help="The ratings to split.")],
@@ -93,6 +98,8 @@ def create(
     organizer: Annotated[str | None, typer.Option(help="A username. Default: the first admin.")] = None,
     quota: Annotated[int, typer.Option(min=1, max=1000, help="Submissions a team and day.")] = 5,
     seed: Annotated[int | None, typer.Option(min=0, help="Default: a secret, random one.")] = None,
+    *,
+    options: ReadOptions,
     as_json: JsonFlag = False,
 ) -> None:
     """Create a competition from ratings on this host, and open it."""
@@ -114,7 +121,7 @@ def create(
     check_plan(plan, account)
     with progress_bar() as progress:
         contents, notices = read_contents(
-            ratings, ReadOptions(), items=items, users=users, implicit=implicit, progress=progress
+            ratings, options, items=items, users=users, implicit=implicit, progress=progress
         )
         split = make_split(store_dataset(ratings.name, contents), contents, SplitRule(), seed, progress)
     create_competition(plan, split, account)

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from tenpercent.cli.option_groups import option_group
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.reading.options import ReadOptions
 
@@ -20,13 +21,8 @@ def _column(help_text: str) -> typer.models.OptionInfo:
     return option
 
 
-UserColumn = Annotated[str | None, _column("The column of user ids.")]
-ItemColumn = Annotated[str | None, _column("The column of item ids.")]
-RatingColumn = Annotated[str | None, _column("The column of ratings.")]
-TimeColumn = Annotated[str | None, _column("The column of times, or 'none'.")]
 ScaleOption = Annotated[str | None, typer.Option(metavar="LOW..HIGH", help="The rating scale, such as 1..5.")]
 DateOrderOption = Annotated[DateOrder | None, typer.Option(help="How to read a date such as 01/02/2004.")]
-Unrated = Annotated[float | None, typer.Option(help="Drop the rows with this rating, which means 'unrated'.")]
 
 _BOUND = r"\s*(-?\d+(?:\.\d+)?|-?\.\d+)\s*"
 
@@ -41,13 +37,13 @@ def parse_scale(text: str | None) -> tuple[float, float] | None:
 
 
 def read_options(
-    user_column: str | None = None,
-    item_column: str | None = None,
-    rating_column: str | None = None,
-    time_column: str | None = None,
-    scale: str | None = None,
-    date_order: DateOrder | None = None,
-    unrated: float | None = None,
+    user_column: Annotated[str | None, _column("The column of user ids.")] = None,
+    item_column: Annotated[str | None, _column("The column of item ids.")] = None,
+    rating_column: Annotated[str | None, _column("The column of ratings.")] = None,
+    time_column: Annotated[str | None, _column("The column of times, or 'none'.")] = None,
+    scale: ScaleOption = None,
+    date_order: DateOrderOption = None,
+    unrated: Annotated[float | None, typer.Option(help="Drop the rows with this rating.")] = None,
 ) -> ReadOptions:
     return ReadOptions(
         user_column=user_column,
@@ -58,3 +54,6 @@ def read_options(
         date_order=None if date_order is None else date_order.value,
         unrated=unrated,
     )
+
+
+with_read_options = option_group("options", read_options)

@@ -5,7 +5,7 @@ from pathlib import Path
 from tenpercent import files
 from tenpercent.datasets.importing import Contents
 from tenpercent_scoring.progress import Progress, silent
-from tenpercent_scoring.reading.catalogue import read_catalogue
+from tenpercent_scoring.reading.catalogue import find_catalogue, read_catalogue
 from tenpercent_scoring.reading.options import ReadOptions
 from tenpercent_scoring.reading.pairs import read_pairs
 from tenpercent_scoring.reading.ratings import read_ratings
@@ -24,7 +24,7 @@ def read_contents(
     read = read_ratings(ratings, options, progress=progress)
     contents = Contents(
         read.ratings,
-        items=read_catalogue(items, "item") if items else None,
+        items=read_catalogue(items, "item") if items else find_catalogue(ratings, "item"),
         users=read_catalogue(users, "user") if users else None,
         implicit=read_pairs(implicit) if implicit else None,
     )
