@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from tenpercent_scoring.solution import Solution
 
@@ -15,8 +15,11 @@ class Scores:
 
 
 def rmse(a: ArrayLike, b: ArrayLike) -> float:
-    errors = np.subtract(a, b, dtype=np.float64)
-    return float(np.sqrt(np.mean(errors * errors)))
+    return _root_mean(np.square(np.subtract(a, b, dtype=np.float64)))
+
+
+def _root_mean(squares: NDArray[np.float64]) -> float:
+    return float(np.sqrt(np.mean(squares)))
 
 
 def score(solution: Solution, values: ArrayLike) -> Scores:
@@ -24,11 +27,13 @@ def score(solution: Solution, values: ArrayLike) -> Scores:
     predictions = np.asarray(values, dtype=np.float64)
     if predictions.shape != solution.values.shape or not np.isfinite(predictions).all():
         raise ValueError(f"Expected {len(solution):,} finite predictions.")
-    errors = np.clip(predictions, *solution.scale) - solution.values
+    squares = np.clip(predictions, *solution.scale)
+    squares -= solution.values
+    squares *= squares
     if solution.is_quiz is None:
-        return Scores(rmse(errors, 0), len(solution))
+        return Scores(_root_mean(squares), len(solution))
     quiz, test = (
-        rmse(errors.compress(rows), 0) if rows.any() else None
+        _root_mean(squares.compress(rows)) if rows.any() else None
         for rows in (solution.is_quiz, ~solution.is_quiz)
     )
-    return Scores(rmse(errors, 0), len(solution), quiz, test)
+    return Scores(_root_mean(squares), len(solution), quiz, test)

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 _NUMBER = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
+_SAVETXT = r"^([1-9]\.\d{18}e\+(0\d|1[0-4])|0\.0{18}e\+00)$"
 _PADDING = " \t\n\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{ZERO WIDTH SPACE}\N{BYTE ORDER MARK}"
 LARGEST_EXACT_FLOAT = 2**53
 
@@ -29,7 +30,10 @@ def as_text(cells: pa.Array) -> pa.StringArray:
 
 
 def without_float_endings(ids: pa.StringArray) -> pa.StringArray:
-    """pandas writes a whole column of integers as `7.0` once it has held a gap. Other ids are left alone."""
+    """pandas can write a whole column of integers as `7.0`, and numpy as `7.000000000000000000e+00`."""
+    if all(pc.all(pc.match_substring_regex(part, _SAVETXT)).as_py() for part in (ids[:1], ids)):
+        shortened = as_text(ids.cast(pa.float64()))
+        return shortened if len(shortened.unique()) == len(ids.unique()) else ids
     if pc.all(pc.ends_with(ids, ".0")).as_py() and pc.all(pc.match_substring_regex(ids, r"^\d+\.0$")).as_py():
         return pc.utf8_slice_codeunits(ids, 0, -2)
     return ids

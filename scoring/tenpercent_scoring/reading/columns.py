@@ -22,6 +22,7 @@ from tenpercent_scoring.wording import listed, printable
 _INDEX_NAME = re.compile(r"|#|index|unnamed: 0.*|__index_level_\d+__", re.IGNORECASE)
 _ASIN, _AMAZON_REVIEWER = r"^(B[0-9A-Z]{9}|[0-9]{9}[0-9X])$", r"^A[0-9A-Z]{8,}$"
 _SMALLEST_TIMESTAMP = 1900_01_01
+_NARROWEST_MATRIX = 10
 
 
 @dataclass(frozen=True)
@@ -57,10 +58,26 @@ def assign_roles(table: Table, kind: Kind, chosen: Mapping[str, str] | None = No
     for role in kind.required:
         if role not in columns and "prediction" not in columns:  # predictions need no ids
             raise _no_column(table, kind, role)
-    if not guessed or table.width == 1:
-        return Roles(columns, [])
-    taken = ", ".join(f"{printable(table.labels[n])} as the {role}" for role, n in guessed.items())
-    return Roles(columns, [f"Took {taken}."])
+    notices = _passed_over(table, kind, columns, wants_time)
+    if guessed and table.width > 1:
+        taken = ", ".join(f"{printable(table.labels[n])} as the {role}" for role, n in guessed.items())
+        notices.insert(0, f"Took {taken}.")
+    return Roles(columns, notices)
+
+
+def _passed_over(table: Table, kind: Kind, columns: Mapping[str, int], wants_time: bool) -> list[str]:
+    """Points out an ignored column that may be the one that was meant."""
+    unused = [n for n in range(table.width) if n not in columns.values()]
+    if unused and "prediction" in columns and table.header:
+        taken = table.labels[columns["prediction"]]
+        others = [table.labels[n] for n in unused if not _INDEX_NAME.fullmatch(table.header[n])]
+        if others and columns_named("rating", [taken]):
+            return [f"Took {printable(taken)} as the prediction, and ignored {listed(others)}."]
+    elif unused and "rating" in columns and wants_time and "time" not in columns:
+        sample = table.first_rows(SAMPLE_LINES)
+        if dates := [table.labels[n] for n in unused if _is_time(sample[n], may_be_number=False)]:
+            return [f"Read no times. If they are in {listed(dates)}, choose the column with --time-column."]
+    return []
 
 
 def _chosen_column(table: Table, role: str, choice: str) -> int:
@@ -85,6 +102,8 @@ def _guess(table: Table, kind: Kind, named: Mapping[str, int], wants_time: bool)
     if "prediction" in kind.required:
         guessed = _guess_for_predictions(table, kind, free, missing)
     elif table.header is None or len(free) == len(missing) or (len(missing) == len(kind.required) == 2):
+        if "rating" in missing:
+            _refuse_if_not_in_order(table, list(free.values()), missing)
         guessed = dict(zip(missing, free, strict=False))
     else:
         return {}
@@ -95,6 +114,22 @@ def _guess(table: Table, kind: Kind, named: Mapping[str, int], wants_time: bool)
     if wants_time and len(times) == 1 and "prediction" not in kind.required:
         guessed["time"] = times[0]
     return guessed
+
+
+def _refuse_if_not_in_order(table: Table, free: list[pa.StringArray], missing: list[str]) -> None:
+    """With columns to spare and no names, the first three need not be user, item and rating."""
+    if len(missing) < 3 or len(free) <= 3:
+        return
+    numbers = [as_numbers(cells) for cells in free]
+    advice = "Choose them with --user-column, --item-column and --rating-column."
+    if len(free) >= _NARROWEST_MATRIX and all(_mostly(np.isfinite(column)) for column in numbers[1:]):
+        raise InputError(
+            f"{table.name} looks like a matrix, with a column for each item. Save it with one rating a row, "
+            f"as user,item,rating. If it has those columns already: {advice}"
+        )
+    could_be_row_numbers = len(free[0].unique()) == len(free[0]) >= 20
+    if could_be_row_numbers and _mostly(numbers[2] > 10) and (np.abs(numbers[3]) <= 10).all():
+        raise InputError(f"{table.name} does not name its columns, and the first may be an index. {advice}")
 
 
 def _guess_for_predictions(

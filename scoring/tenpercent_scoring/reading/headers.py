@@ -5,12 +5,21 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 
 from tenpercent_scoring.wording import counted, printable
 
-_ID = "(id|ids|no|nr|num|number|key|code|idx|index)"
-_USER = "(user|customer|cust|reviewer|member|client|account|rater|visitor|viewer|reader|student|profile)"
-_ITEM = "(item|movie|product|film|book|song|track|article|game|joke|anime|business|recipe|course|video)"
+_ID = "(id|ids|no|nr|num|number|nummer|key|code|idx|index)"
+_USER = (
+    "(user|customer|cust|reviewer|member|client|account|rater|visitor|viewer|reader|student|profile"
+    "|shopper|buyer|guest|subscriber|listener|player|kunden?|benutzer|utilisateur|usuario|cliente)"
+)
+_ITEM = (
+    "(item|movie|product|film|book|song|track|article|game|joke|anime|business|recipe|course|video"
+    "|hotel|restaurant|listing|album|artikel|produkt|produit|producto|pelicula)"
+)
+_MODEL = "(my|final|model|svd|svdpp|mf|als|knn|blend|ensemble)"
+_PREDICTED = "pred(s|icted|ictions?)?"
 
 # Each role's patterns run from the best name to the least, as a file may have `user_id` and `username`.
 _NAMES = {
@@ -20,29 +29,31 @@ _NAMES = {
         f"{_USER}(name|email)|email|author(id)?|person(id)?",
     ),
     "item": (
-        f"(raw)?{_ITEM}{_ID}|id{_ITEM}|[imp]id|asin|isbn|sku",
+        f"(raw)?{_ITEM}{_ID}|id{_ITEM}|[imp]id|{_ITEM}?(asin|isbn|sku)",
         f"{_ITEM}s?|parentasin",
         f"{_ITEM}(name|title)",
     ),
     "rating": (
         f"({_USER}|{_ITEM}|review|star)?ratings?(value)?",
         "(review)?(stars?|score)|overall",
-        "rate|vote|grade|value",
+        "rate|vote|grade|value|bewertung",
     ),
     "prediction": (
         "(y|rating)?pred(s|icted|ictions?)?(ratings?|score|value)?|est|estimated?(rating)?|[yr]hat",
+        f"{_MODEL}{_PREDICTED}|{_PREDICTED}{_MODEL}|ratinghat|forecast",
         "ratings?|score|stars?|value|target",
     ),
     "time": (
         "(unix)?(review|rating|event)?(timestamp|datetime)(ms|utc)?|unix(review)?time|ts|epoch",
         "(rating|rated|review|reviewed)(date|at|on)|date(rated)?|day",
         "(rating|review|event)?time|created(at|on|date)?|when",
+        "(submitted|posted)(at|on|date)?|dateof(review|rating)",
     ),
     "weight": ("weight|confidence",),
     "set": ("set",),
     "id": ("id",),
     "title": (f"{_ITEM}?title", f"{_ITEM}?name"),
-    "year": ("(release)?year|yearofrelease", "released(on)?|releasedate"),
+    "year": ("(release)?year|yearof(release|publication)", "released(on)?|releasedate"),
     "genres": ("genres?", "category|categories"),
 }
 _PATTERNS = {role: [re.compile(pattern) for pattern in patterns] for role, patterns in _NAMES.items()}
@@ -103,6 +114,9 @@ def find_top(rows: Sequence[Row], width: int) -> Top:
     if max(names) >= 2:
         best = names.index(max(names))
         return Top(rows[:best], list(rows[best]))
+
+    if comments := list(takewhile(lambda row: row[0] == "%", rows[:-1])):
+        return Top(comments, None)
 
     later = [row for row in rows[len(rows) // 2 :] if len(row) >= width]
     numeric = [n for n in range(width) if 2 * sum(is_number(row[n]) for row in later) > len(later)]

@@ -23,10 +23,11 @@ _RATINGS_FILES = (
     r"training_set\.tar",
     r"mv_\d+\.txt",
     r"combined_data_\d+\..*",
+    r"(bx-book-|jester_)ratings(\.\w+)+",
 )
 
 RATINGS = Kind("ratings", ("user", "item", "rating"), ("time", "weight", "set"), _RATINGS_FILES)
 PAIRS = Kind("pairs", ("user", "item"), ("time",), (r"qualifying\..*",))
 PREDICTIONS = Kind("predictions", ("user", "item", "prediction"), ("time",))
-ITEMS = Kind("items", ("item",), known_files=(r"u\.item", r"(movies|movie_titles|items)(\.\w+)+"))
+ITEMS = Kind("items", ("item",), known_files=(r"u\.item", r"(movies?|movie_titles|items)(\.\w+)+"))
 USERS = Kind("users", ("user",), known_files=(r"u\.user", r"users(\.\w+)+"))

@@ -15,6 +15,7 @@ from tenpercent_scoring.reading.table import Batch, Table
 _NOT_TABLES = {
     rb"\x80[\x02-\x05]": "a Python pickle, which is never opened",
     rb"\xd0\xcf\x11\xe0": "an old (.xls) or password-protected workbook",
+    rb"%%MatrixMarket": "a Matrix Market file",
     rb"%PDF-": "a PDF document",
     rb"7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "a 7z, RAR or zstd archive",
     rb"ARROW1|\x89HDF|SQLite format": "a Feather, HDF5 or SQLite file",

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.reading.formats.delimited import Parser
 from tenpercent_scoring.reading.formats.layout import Layout
 from tenpercent_scoring.reading.formats.text import Text
@@ -22,6 +24,8 @@ def read(text: Text, kind: Kind) -> Table | None:
     lines = list(text.sample.values())
     if not _OPENER.fullmatch(lines[0]):
         return None
+    if "prediction" not in kind.required and _starts_with_ratings(lines):
+        raise InputError(f"{text.name} has ratings but no users, like Netflix's judging.txt.")
     cells = next((line for line in lines if not _OPENER.fullmatch(line)), "").split(",")[:3]
     date = ["date"] if _DATE.fullmatch(cells[-1]) else []
     value = kind.required[-1] if len(kind.required) > 2 else "rating"
@@ -29,6 +33,13 @@ def read(text: Text, kind: Kind) -> Table | None:
     header = [*{1: [lone], 2: ["user", value]}.get(len(cells) - len(date), ["user", value, ""]), *date]
     parser = Parser(text.name, Layout(",", len(header)))
     return Table(text.name, [*header, "item"], len(header) + 1, lambda _: _batches(text, parser))
+
+
+def _starts_with_ratings(lines: list[str]) -> bool:
+    """As users, the same five would fill every block, and be in it several times."""
+    firsts = [line.partition(",")[0].strip() for line in lines]
+    rows = [cell for cell in firsts if not _OPENER.fullmatch(cell)]
+    return len(rows) >= 20 and set(rows) <= set("12345") and any(a == b for a, b in pairwise(firsts))
 
 
 def _batches(text: Text, parser: Parser) -> Iterator[Batch]:

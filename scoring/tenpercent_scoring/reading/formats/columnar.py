@@ -87,7 +87,7 @@ def read_npy(member: Member) -> Table:
             raise ValueError("the header promises more than there is")
         array = np.atleast_1d(np.lib.format.read_array(member.open(), allow_pickle=False))
     header = list(dtype.names) if dtype.names else None
-    if array.ndim == 2 and len(array) == 1 and array.size > 3:
+    if array.ndim == 2 and len(array) <= 3 and array.shape[1] > 3 * len(array):
         array = array.T
     if array.ndim > 2 or math.prod(array.shape[1:]) > MAX_COLUMNS or not array.size:
         raise InputError(f"{member.name} has the shape {shape}, and not one row for each pair.")

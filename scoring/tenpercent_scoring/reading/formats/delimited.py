@@ -49,7 +49,7 @@ class Parser:
             quoted = self._layout.separator != "::" and b'"' in chunk.data
             end = self._quoting.whole_records(chunk.data) if quoted else len(chunk.data)
             unfinished = None
-            if end < len(chunk.data) and self._quotes_are_plain_text(chunk):
+            if quoted and self._quotes_are_plain_text(chunk, all_closed=end == len(chunk.data)):
                 quoted = False
             elif end < len(chunk.data):
                 chunk, rest = Chunk.of(chunk.data[:end], chunk.first_line, chunk.share), chunk.data[end:]
@@ -78,11 +78,20 @@ class Parser:
             data = _single_spaces(data)
         elif self._layout.spaces_before_quotes:
             data = re.sub(rf'(?<![^\n{re.escape(separator)}]) +(?=")'.encode(), b"", data)
+        if separator != "::":
+            data = self._quoting.without_backslash_escapes(data)
         return replace(chunk, data=data)
 
-    def _quotes_are_plain_text(self, chunk: Chunk) -> bool:
+    def _quotes_are_plain_text(self, chunk: Chunk, all_closed: bool) -> bool:
         """Tab-separated exports, Amazon's among them, often quote nothing, so a review may start with one."""
-        return self._separator in "\t|" and self._read_csv(chunk.data, quoted=False) is not None
+        if self._separator not in "\t|":
+            return False
+        # Two stray quotes can pair up, and would swallow the cells or the whole rows between them.
+        table = self._read_csv(chunk.data, quoted=True) if all_closed else None
+        if table is not None and len(table) == chunk.line_count:
+            return False
+        plain = self._read_csv(chunk.data, quoted=False)
+        return plain is not None and (table is None or len(table) < len(plain))
 
     def _parse(self, chunk: Chunk, quoted: bool) -> Batch:
         table = self._read_csv(chunk.data, quoted)

@@ -95,6 +95,8 @@ def _columns_of(text: Text, document: Any) -> tuple[list[str] | None, list[Seque
     rows = document
     if isinstance(document, dict) and document.keys() >= {"columns", "data"}:
         rows = [dict(zip(document["columns"], row, strict=True)) for row in document["data"]]
+    elif isinstance(document, dict) and not isinstance(next(iter(document.values())), dict | list):
+        return ["", "value"], [list(document), list(document.values())]  # a pandas Series
     elif isinstance(document, dict):
         first = next(iter(document.values()))
         columns = [

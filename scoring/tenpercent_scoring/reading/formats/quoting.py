@@ -20,6 +20,13 @@ class Quoting:
         self._record = re.compile(_without_backtracking(record).encode())
         self._records = re.compile(_without_backtracking(f"(?:{record})*").encode())
         self._quoted_cell = rf'(^|{between})"[^"]*(?:""[^"]*)*"'
+        self._escape_evidence = re.compile(rf'\\"[^"{between} \n]'.encode())
+
+    def without_backslash_escapes(self, data: bytes) -> bytes:
+        """Spark and MySQL put a backslash before a quote. Text right after one is never standard CSV."""
+        if b"\\" not in data or not self._escape_evidence.search(data):
+            return data
+        return b"\\\\".join(piece.replace(b'\\"', b'""') for piece in data.split(b"\\\\"))
 
     def whole_records(self, data: bytes) -> int:
         """The length of the start of `data` that is made of complete, well-quoted records."""

@@ -22,7 +22,7 @@ CHUNK_BYTES = 4 * MB
 SAMPLE_LINES = 100
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _NEWLINE = ord("\n")
-_JSON_DOCUMENT = re.compile(rb"""\[[\[{\d-]|\{"[^"]*":(\{"\d+":|\[[\d"-])""")
+_JSON_DOCUMENT = re.compile(rb"""\[[\[{\d-]|\{"[^"]*":(\{"\d+":|\[[\d"-])|\{("\d+":[\d.-]+,){6}""")
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.limits import MAX_SHEET_CELLS, MB
@@ -85,8 +85,8 @@ def _column_number(letters: bytes) -> int:
 def _sheets(member: Member) -> dict[str, list[list[Any]]]:
     try:
         book = CalamineWorkbook.from_filelike(member.open())
-        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
-        return {sheet.name: sheet.to_python(skip_empty_area=False) for sheet in sheets}
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=True) for name in book.sheet_names)
+        return {sheet.name: _rows(sheet) for sheet in sheets}
     except BaseException as error:
         # A panic in calamine's Rust arrives as a BaseException whose class cannot be imported.
         if (
@@ -95,6 +95,18 @@ def _sheets(member: Member) -> dict[str, list[list[Any]]]:
         ):
             raise InputError(f"{member.name} is a damaged workbook.") from error
         raise
+
+
+def _rows(sheet: CalamineSheet) -> list[list[Any]]:
+    """A cell merged downwards belongs to each of its rows: that is how pandas writes a repeated user."""
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+    done: dict[int, int] = {}
+    for (top, column), (bottom, last_column) in sorted(sheet.merged_cell_ranges or []):
+        if column == last_column and done.get(column, -1) < top < len(rows) and column < len(rows[top]):
+            done[column] = bottom
+            for row in rows[top + 1 : bottom + 1]:
+                row[column] = rows[top][column]
+    return rows
 
 
 def _table(name: str, rows: list[list[Any]]) -> Table | None:
