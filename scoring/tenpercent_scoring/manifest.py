@@ -20,9 +20,9 @@ def write_manifest(split: Split, folder: Path, rows: Mapping[str, int]) -> dict[
     manifest = {
         "format_version": FORMAT_VERSION,
         "scale": [float(bound) for bound in split.ratings.scale],
-        "rule": asdict(split.rule),
-        "users": len(split.user_numbers),
-        "items": len(split.item_numbers),
+        "rule": asdict(split.rule) if split.rule else None,
+        "users": int(split.user_numbers.max()),
+        "items": int(split.item_numbers.max()),
         "counts": split.counts,
         "files": {name: {"rows": count, **_fingerprint(folder / name)} for name, count in rows.items()},
     }

@@ -20,8 +20,9 @@ from tenpercent_scoring.spreadsheet import as_text
 from tenpercent_scoring.writing import Columns, write_csv
 
 PRIVATE = "private"
+TERMS = "TERMS.txt"
 _TABLES = ("train", "probe", "qualifying", "sample_submission", "items", "users", "implicit")
-_ENTRIES = (*(f"{table}.csv" for table in _TABLES), PRIVATE, MANIFEST)
+_ENTRIES = (*(f"{table}.csv" for table in _TABLES), PRIVATE, MANIFEST, TERMS)
 
 
 def refuse_to_overwrite(out: Path) -> None:
@@ -40,6 +41,7 @@ def write_split(
     implicit: Pairs | None = None,
     item_columns: Sequence[str] | None = None,
     user_columns: Sequence[str] = (),
+    terms: str = "",
     progress: Progress = silent,
 ) -> dict[str, Any]:
     """Returns the manifest. `item_columns` defaults to those of title, year and genres that exist."""
@@ -60,7 +62,13 @@ def write_split(
     with TemporaryDirectory(dir=out, prefix=".unfinished-") as temporary:
         staging = Path(temporary)
         rows = _write_published(split, staging, progress)
-        rows |= {name: write_csv(staging / name, list(table), [table]) for name, table in extras.items()}
+        rows |= {
+            name: write_csv(staging / name, list(table), [_labelled(split, table)])
+            for name, table in extras.items()
+        }
+        if terms:
+            (staging / TERMS).write_text(terms.strip() + "\n", encoding="utf-8")
+            rows[TERMS] = len(terms.strip().splitlines())
         _write_private(split, staging / PRIVATE)
         manifest = write_manifest(split, staging, rows)
         for name in (PRIVATE, *rows, MANIFEST):
@@ -72,9 +80,8 @@ def write_split(
 def _write_published(split: Split, folder: Path, progress: Progress) -> dict[str, int]:
     date = [] if split.ratings.times is None else ["date"]
     train, qualifying = split.rows(Part.TRAIN), split.rows(Part.QUIZ, Part.TEST)
-    mean = sum(split.ratings.values[train[block]].sum() for block in blocks(len(train))) / len(train)
     sample = (
-        {**piece, "prediction": np.full(len(piece["user"]), round(mean, 6))}
+        {**piece, "prediction": np.full(len(piece["user"]), round(split.training_mean, 6))}
         for piece in _pieces(split, qualifying)
     )
     files = {
@@ -83,6 +90,8 @@ def _write_published(split: Split, folder: Path, progress: Progress) -> dict[str
         "qualifying.csv": (date, _pieces(split, qualifying)),
         "sample_submission.csv": (["prediction"], sample),
     }
+    if not split.counts["probe"]:
+        del files["probe.csv"]
     return {
         name: write_csv(folder / name, ["user", "item", *columns], pieces)
         for name, (columns, pieces) in files.items()
@@ -97,12 +106,14 @@ def _write_private(split: Split, folder: Path) -> None:
         for piece in _pieces(split, split.rows(Part.QUIZ, Part.TEST))
     )
     write_csv(folder / "solution.csv", ["user", "item", "rating", "set"], solution)
+    if split.rule is None:
+        return
     for kind, ids, numbers in (
         ("user", split.ratings.user_ids, split.user_numbers),
         ("item", split.ratings.item_ids, split.item_numbers),
     ):
-        order = np.argsort(numbers)
-        mapping = {kind: numbers[order], "original": ids.take(order)}
+        order = _in_published_order(numbers)
+        mapping = {kind: numbers[order], "original": _as_text(ids.take(order))}
         write_csv(folder / f"mapping_{kind}s.csv", list(mapping), [mapping])
 
 
@@ -119,7 +130,23 @@ def _pieces(split: Split, rows: NDArray[np.int32], progress: Progress = silent) 
         }
         if ratings.times is not None:
             piece["date"] = (ratings.times[picked] // SECONDS_A_DAY).astype("datetime64[D]")
-        yield piece
+        yield _labelled(split, piece)
+
+
+def _labelled(split: Split, table: Columns) -> Columns:
+    """For a ready-made split, the numbers only order the rows, and its own ids take their place."""
+    if split.rule is not None:
+        return table
+    own_ids = zip(("user", "item"), split.ids_by_number, strict=True)
+    return {**table, **{kind: ids.take(table[kind] - 1) for kind, ids in own_ids if kind in table}}
+
+
+def _in_published_order(numbers: NDArray[np.int32]) -> NDArray[np.intp]:
+    return np.argsort(numbers)[np.count_nonzero(numbers == 0) :]
+
+
+def _as_text(cells: pa.StringArray) -> pa.StringArray:
+    return pa.array(map(as_text, cells.to_pylist()), pa.string())
 
 
 def _published(ids: pa.StringArray, rated: pa.StringArray, numbers: NDArray[np.int32]) -> NDArray[np.int32]:
@@ -139,17 +166,14 @@ def _features(
             f"The {kind} file has no column {', '.join(unknown)}. It has: {', '.join(catalogue.columns)}."
         )
     published = _published(catalogue.ids, rated, numbers)
-    rows = np.argsort(published)[np.count_nonzero(published == 0) :]
+    rows = _in_published_order(published)
     if not len(rows):
         raise InputError(
             f"No id in the {kind} file appears in the ratings, whose {kind} ids look like "
             f"{rated[0].as_py()!r}. Ids are compared as text, so 007 is not 7."
         )
     table = {kind: published[rows]}
-    return table | {
-        as_text(name): pa.array(map(as_text, catalogue.columns[name].take(rows).to_pylist()), pa.string())
-        for name in columns
-    }
+    return table | {as_text(name): _as_text(catalogue.columns[name].take(rows)) for name in columns}
 
 
 def _implicit(pairs: Pairs, split: Split) -> Columns:

@@ -7,6 +7,7 @@ from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from tenpercent_scoring.archive import load_arrays, save_arrays
 from tenpercent_scoring.catalogue import Catalogue
@@ -42,6 +43,23 @@ def load_catalogue(file: Path | BinaryIO) -> Catalogue:
     arrays = load_arrays("catalogue", file)
     names = arrays["names"].to_pylist()
     return Catalogue(arrays["ids"], {name: arrays[str(n)] for n, name in enumerate(names)})
+
+
+def save_parts(parts: NDArray[np.uint8], file: Path | BinaryIO) -> None:
+    save_arrays("parts", {"parts": parts}, file)
+
+
+def load_parts(file: Path | BinaryIO) -> NDArray[np.uint8]:
+    return np.asarray(load_arrays("parts", file)["parts"])
+
+
+def save_predictions(values: NDArray[np.float64], file: Path | BinaryIO) -> None:
+    """In single precision: these are for comparing files, and scores come from the uploads."""
+    save_arrays("predictions", {"values": values.astype(np.float32)}, file)
+
+
+def load_predictions(file: Path | BinaryIO) -> NDArray[np.float32]:
+    return np.asarray(load_arrays("predictions", file)["values"])
 
 
 def checksum(ratings: Ratings) -> str:

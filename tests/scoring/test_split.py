@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tests.scoring.samples import lines, random_ratings, read
 
-from tenpercent_scoring import split as splitting
+from tenpercent_scoring import holding_out
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.split import Part, split_ratings
 
@@ -36,7 +36,7 @@ def test_each_users_latest_ratings_are_held_out_unless_their_item_is_cold(seed):
 def test_users_are_split_alike_across_blocks(monkeypatch):
     rows = [(user, item, 3, 10**9 + (item + user) % 20) for user in range(20) for item in range(20)]
     ratings = read(lines("{},{},{},{}", rows=rows)).ratings
-    monkeypatch.setattr(splitting, "BLOCK_ROWS", 33)
+    monkeypatch.setattr(holding_out, "BLOCK_ROWS", 33)
     held = split_ratings(ratings, seed=1).parts != Part.TRAIN
     assert np.array_equal(held, ratings.times >= 10**9 + 11)
 

@@ -19,7 +19,7 @@ def ratings_csv(users=60, items=40, each=24, seed=1):
 
 
 def rows_of(content):
-    return list(csv.DictReader(io.StringIO(content.decode())))
+    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
 
 
 def predictions(rows, predict):
@@ -34,3 +34,14 @@ def expected_rmse(solution, content, part):
     rows = [row for row in solution if row["set"] == part]
     squares = [(predicted[row["user"], row["item"]] - float(row["rating"])) ** 2 for row in rows]
     return math.sqrt(math.fsum(squares) / len(squares))
+
+
+def off_by(solution, quiz, test=None):
+    """Predictions whose RMSE is `quiz` on the quiz and `test` on the test."""
+    errors = {"quiz": quiz, "test": quiz if test is None else test}
+
+    def predict(row):
+        rating = float(row["rating"])
+        return rating + errors[row["set"]] * (1 if rating < 3 else -1)
+
+    return predictions(solution, predict)

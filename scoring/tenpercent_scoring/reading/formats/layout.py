@@ -57,6 +57,8 @@ def find_layout(text: Text, kind: Kind) -> Layout:
     present = [
         separator for separator in _SEPARATORS if any(separator in line for line in text.sample.values())
     ]
+    if "\t" in present and _split(text, "\t").width >= max(2, len(kind.required)):
+        present = [separator for separator in present if separator != SPACES]  # they are inside the cells
     lone = _split(text, _NO_SEPARATOR)
     reading = max((_split(text, separator) for separator in present), key=_Reading.merit, default=lone)
     if reading.merit() < (0, 0, 0) or ("prediction" in kind.required and _has_decimal_commas_only(text)):

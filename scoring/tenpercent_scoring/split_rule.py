@@ -1,0 +1,56 @@
+"""Which ratings a split holds out."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from tenpercent_scoring.errors import InputError
+
+
+@dataclass(frozen=True)
+class SplitRule:
+    """The defaults are the Netflix Prize's: each user's 9 latest ratings, but at most half."""
+
+    kind: Literal["latest", "date", "random"] = "latest"
+    latest: int | None = 9
+    share: float | None = None
+    """The most that is held out of a user's ratings; for `random`, the share of all ratings."""
+    cutoff: str | None = None
+    """For `date`: the first day that is held out."""
+    keep_unseen: bool = False
+    """For `date`: whether to keep held-out rows whose user or item has no training row."""
+    min_user: int = 1
+    min_item: int = 1
+
+    def __post_init__(self) -> None:
+        if (self.latest is not None and self.latest < 1) or not 0 < self.held_share < 1:
+            raise InputError("A split holds out at least 1 rating a user, and a share between 0 and 1.")
+        if self.kind == "date":
+            try:
+                date.fromisoformat(self.cutoff or "")
+            except ValueError:
+                raise InputError("A split by date needs its first hidden day, as YYYY-MM-DD.") from None
+
+    @property
+    def held_share(self) -> float:
+        return {"random": 0.1}.get(self.kind, 0.5) if self.share is None else self.share
+
+    def describe(self) -> str:
+        share = f"{100 * self.held_share:.4g}%"
+        if self.kind == "date":
+            fate = "kept" if self.keep_unseen else "dropped"
+            text = f"Ratings from {self.cutoff} on are held out. Those of unseen users and items are {fate}."
+        elif self.kind == "random":
+            text = f"A random {share} of the ratings are held out."
+        elif self.latest is None:
+            text = f"The latest {share} of each user's ratings are held out."
+        else:
+            text = f"Each user's {self.latest} latest ratings are held out, but at most {share} of them."
+        if max(self.min_user, self.min_item) > 1:
+            text += (
+                f" The fewest ratings to stay in are {self.min_user} for a user, {self.min_item} for an item."
+            )
+        return text
+
+
+NETFLIX_RULE = SplitRule()
