@@ -1,7 +1,12 @@
 import shutil
+import threading
+from http.server import ThreadingHTTPServer
 
 import pytest
+from aiosmtpd.controller import Controller
 from playwright.sync_api import expect, sync_playwright
+from tests.support.neighbours import Inbox, Provider
+from tests.support.site import free_port
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
@@ -24,9 +29,33 @@ def new_page(browser, site):
 
     def open_page():
         page = browser.new_context(base_url=site.url).new_page()
+        page.on("dialog", lambda dialog: dialog.accept())
         page.on("pageerror", faults.append)
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         return page
 
     yield open_page
     assert not faults
+
+
+@pytest.fixture
+def inbox(site):
+    server = Controller(Inbox(), hostname="127.0.0.1", port=free_port())
+    server.start()
+    site.environment["TENPERCENT_EMAIL_URL"] = f"smtp://127.0.0.1:{server.port}"
+    yield server.handler
+    server.stop()
+
+
+@pytest.fixture
+def provider(site):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Provider) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        site.environment |= {
+            "TENPERCENT_OIDC_URL": f"http://127.0.0.1:{server.server_port}",
+            "TENPERCENT_OIDC_NAME": "Campus login",
+            "TENPERCENT_OIDC_CLIENT_ID": "tenpercent",
+            "TENPERCENT_OIDC_SECRET": "dummy",
+        }
+        yield
+        server.shutdown()

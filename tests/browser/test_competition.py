@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import fmean
 
 from playwright.sync_api import expect
-from tests.support.browsing import click, download, fill_sign_up, sign_in, upload
+from tests.support.browsing import accept_rules, click, download, fill_sign_up, sign_in, sign_up, upload
 from tests.support.ratings import expected_rmse, predictions, rows_of
 from tests.support.site import eventually
 
@@ -31,11 +31,9 @@ def test_a_whole_competition_from_sign_up_to_the_winner(site, new_page, ratings_
     page = new_page()
     page.goto("/c/demo/")
     click(page, "Join the competition")
-    click(page, "Sign up")
-    fill_sign_up(page, "newcomer")
+    sign_up(page, "newcomer")
     page.get_by_label("Team name").fill("<b>Bold</b> & Co")
-    page.get_by_label("I accept the rules").check()
-    click(page, "Accept and join")
+    accept_rules(page)
     train = download(page, page.get_by_role("link", name="train.csv"))
     bundle = zipfile.ZipFile(io.BytesIO(download(page, page.get_by_role("link", name="Download all"))))
     assert bundle.read("train.csv") == train

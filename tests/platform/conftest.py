@@ -1,7 +1,21 @@
 import pytest
 from tests.support.world import World
 
+from tenpercent.jobs.running import work
+
 
 @pytest.fixture
 def world(db, ratings_file):
     return World(ratings_file)
+
+
+@pytest.fixture
+def mail(settings, mailoutbox):
+    """Turns mail on. Calling it sends what waits, and returns all that has been sent."""
+    settings.MAIL_IS_SET_UP = True
+
+    def deliver():
+        work("training")
+        return mailoutbox
+
+    return deliver

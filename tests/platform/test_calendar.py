@@ -1,8 +1,10 @@
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 import time_machine
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
+from tests.support.world import client_of
 
 from tenpercent import files
 from tenpercent.jobs.running import work
@@ -20,7 +22,7 @@ def test_the_deadline_closes_by_itself_and_the_organizer_can_reopen(world):
             world.upload(account, world.off_by(0.9))
         with pytest.raises(Refusal, match="closed"):
             world.member("late")
-        closing.reopen(world.competition, world.organizer)
+        closing.set_deadlines(world.competition, world.organizer, None, None)
         assert world.scored(account, 0.9).status == "scored"
 
 
@@ -34,7 +36,8 @@ def test_an_upload_received_in_time_counts_though_the_results_were_asked_for_mea
 
     account = world.member("one")
     monkeypatch.setattr(files, "store", store_while_the_organizer_publishes)
-    world.upload(account, world.off_by(0.9))
+    with arrival(world.competition):
+        world.upload(account, world.off_by(0.9))
     closing.finalize_waiting()
     assert world.competition.phase == "closed"
 
@@ -57,4 +60,27 @@ def test_only_a_closed_competition_is_published_and_final_is_for_good(world):
     closing.close(world.competition, world.organizer)
     closing.publish(world.competition, world.organizer)
     with pytest.raises(Refusal, match="final"):
-        closing.reopen(world.competition, world.organizer)
+        closing.set_deadlines(world.competition, world.organizer, None, None)
+
+
+def test_an_upload_sent_again_after_the_close_returns_the_first_one(world):
+    account = world.member("one")
+    first = world.scored(account, 0.9)
+    world.finish()
+    upload = SimpleUploadedFile("again.csv", world.off_by(0.9))
+    answer = client_of(account).post("/api/v1/competitions/prize/submissions", {"file": upload})
+    assert (answer.status_code, answer.json()["id"]) == (202, first.pk)
+
+
+def test_a_deadline_is_typed_in_the_competitions_zone_and_never_shifts_on_saving(world):
+    world.change(time_zone="Europe/Berlin")
+    client = client_of(world.organizer)
+    client.post("/c/prize/manage/", {"closes_at": "2040-07-01T12:00"})
+    assert world.competition.closes_at == datetime(2040, 7, 1, 10, tzinfo=UTC)
+
+    second_half_past_two = datetime(2040, 10, 28, 1, 30, 17, tzinfo=UTC)  # the clocks go back that night
+    world.change(closes_at=second_half_past_two)
+    assert 'value="2040-10-28T02:30"' in client.get("/c/prize/manage/").text
+    assert client.post("/c/prize/manage/", {"closes_at": "2040-10-28T02:30"}).status_code == 302
+    assert "ambiguous" in client.post("/c/prize/manage/", {"closes_at": "2040-10-28T02:31"}).text
+    assert world.competition.closes_at == second_half_past_two

@@ -2,12 +2,13 @@ import stat
 
 import pytest
 from django.conf import settings
+from django.db import IntegrityError, transaction
 
 from tenpercent.accounts.models import Account
-from tenpercent.competitions.models import Competition
+from tenpercent.audit.models import Event
 from tenpercent.refusals import Forbidden
 from tenpercent.web.formatting import markdown
-from tenpercent.workflows.creating import create_competition
+from tenpercent.workflows.creating import plan_competition
 
 
 def test_secrets_are_readable_by_their_owner_alone():
@@ -23,9 +24,21 @@ def test_pages_allow_nothing_inline_or_foreign(client, db):
 
 
 def test_an_ordinary_account_cannot_create_a_competition(world):
-    plan = Competition(slug="mine", title="Mine")
     with pytest.raises(Forbidden):
-        create_competition(plan, world.competition.split, Account.objects.create(username="anyone"))
+        plan_competition(Account.objects.create(username="anyone"), slug="mine", title="Mine")
+
+
+@pytest.mark.parametrize(("has_mail", "entry"), [(True, "open"), (False, "link")])
+@pytest.mark.parametrize("preset", ["standard", "netflix"])
+def test_entry_is_open_by_default_only_where_addresses_are_verified(db, settings, preset, has_mail, entry):
+    settings.MAIL_IS_SET_UP = has_mail
+    assert plan_competition(None, preset, slug="new", title="New").entry == entry
+
+
+@pytest.mark.parametrize("change", [lambda log: log.update(action="nothing"), lambda log: log.delete()])
+def test_the_database_itself_keeps_the_log_append_only(world, change):
+    with pytest.raises(IntegrityError, match="append-only"), transaction.atomic():
+        change(Event.objects.all())
 
 
 def test_markdown_lets_no_markup_through():

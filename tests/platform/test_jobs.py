@@ -1,27 +1,14 @@
-from datetime import timedelta
-
 import pytest
-import time_machine
 from celery import current_app
 from django.utils import timezone
+from tests.support.world import later, raising
 
-from tenpercent.jobs import queueing
+from tenpercent.jobs import queueing, running
 from tenpercent.jobs.leases import LeaseLost, claim_next
 from tenpercent.jobs.models import Job
 from tenpercent.jobs.running import MOST_ATTEMPTS, run, work
 from tenpercent.submissions.quota import quota_of
 from tenpercent.workflows import scoring
-
-
-def later(minutes):
-    return time_machine.travel(timezone.now() + timedelta(minutes=minutes))
-
-
-def raising(error):
-    def fail(*arguments, **options):
-        raise error
-
-    return fail
 
 
 @pytest.fixture
@@ -32,13 +19,13 @@ def submission(world):
 def test_a_job_is_claimed_once_until_its_lease_ends(submission):
     assert claim_next("scoring")
     assert claim_next("scoring") is None
-    with later(1):
+    with later(minutes=1):
         assert claim_next("scoring")
 
 
 def test_a_worker_that_lost_its_lease_stores_nothing(submission):
     paused = claim_next("scoring")
-    with later(1):
+    with later(minutes=1):
         successor = claim_next("scoring")
         with pytest.raises(LeaseLost):
             run(paused)
@@ -59,14 +46,14 @@ def test_a_job_that_always_crashes_fails_with_a_reason_and_returns_the_quota(wor
     assert quota_of(world.competition, submission.team, timezone.now()).used == 0
 
 
-@pytest.mark.django_db(transaction=True)
 def test_an_outage_is_retried_for_as_long_as_it_lasts(submission, monkeypatch):
+    monkeypatch.setattr(running, "close_old_connections", lambda: None)  # the test is one transaction
     with monkeypatch.context() as outage:
         outage.setattr(scoring, "mark", raising(OSError("no space left")))
         for minutes in range(3 * MOST_ATTEMPTS):
-            with later(minutes):
+            with later(minutes=minutes):
                 work("scoring")
-    with later(60):
+    with later(minutes=60):
         work("scoring")
     submission.refresh_from_db()
     assert submission.status == "scored"
@@ -88,7 +75,7 @@ def test_an_upload_is_accepted_with_the_broker_down_and_the_sweep_rings_again(
 
     rings = []
     monkeypatch.setattr(queueing, "ring", rings.append)
-    with later(1):
+    with later(minutes=1):
         queueing.ring_for_overdue("scoring")
         queueing.ring_for_overdue("scoring")
     assert rings == ["scoring"]

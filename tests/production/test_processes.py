@@ -1,6 +1,7 @@
 """The real processes: on SQLite under `make test`, on PostgreSQL and Redis under `make test-production`."""
 
 import os
+import re
 import signal
 import socket
 import threading
@@ -116,3 +117,37 @@ def test_the_generated_demo_has_example_teams_with_real_scores(site):
     page = httpx.get(f"{site.url}/c/demo/leaderboard/").text
     assert "Generated ratings" in page
     assert "generated example" in page
+
+
+def test_two_hundred_students_behind_one_address_can_all_sign_up(site, tmp_path):
+    # Hashing is made cheap, which only brings them closer together.
+    (tmp_path / "quick.py").write_text(
+        "from tenpercent.site.settings import *\n"
+        "PASSWORD_HASHERS = ['django.contrib.auth.hashers.MD5PasswordHasher']"
+    )
+    paths = os.pathsep.join(filter(None, [str(tmp_path), os.environ.get("PYTHONPATH")]))
+    site.environment |= {"DJANGO_SETTINGS_MODULE": "quick", "PYTHONPATH": paths}
+    site.serve()
+
+    def sign_up(number):
+        with httpx.Client(base_url=site.url, timeout=60, verify=False) as client:
+            token = re.search(r'csrfmiddlewaretoken" value="(\w+)', client.get("/accounts/signup/").text)[1]
+            name, password = f"student{number}", "correct-horse-battery"
+            form = {
+                "username": name,
+                "email": f"{name}@example.edu",
+                "password1": password,
+                "password2": password,
+            }
+            return client.post("/accounts/signup/", data={**form, "csrfmiddlewaretoken": token}).status_code
+
+    with ThreadPoolExecutor(40) as pool:
+        assert Counter(pool.map(sign_up, range(200))) == {302: 200}
+
+
+def test_a_refused_upload_leaves_its_connection_fit_for_the_next_request(site, ratings_file):
+    site.demo("--ratings", ratings_file)
+    with httpx.Client(base_url=site.url) as client:
+        for _ in range(5):
+            refused = client.post("/api/v1/competitions/demo/submissions", files={"file": b"1" * 1_000_000})
+            assert (refused.status_code, client.get("/healthz").status_code) == (401, 200)

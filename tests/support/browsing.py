@@ -8,9 +8,9 @@ def click(page, name):
     control.last.click()
 
 
-def fill_sign_up(page, username, email=""):
+def fill_sign_up(page, username, domain="example.org"):
     page.get_by_label("Username").fill(username)
-    page.locator("[name=email]").fill(email)
+    page.locator("[name=email]").fill(f"{username}@{domain}")
     page.locator("[name=password1]").fill(PASSWORD)
     page.locator("[name=password2]").fill(PASSWORD)
     page.locator("main form button").click()
@@ -30,8 +30,27 @@ def download(page, link):
 
 
 def upload(page, name, content):
-    page.get_by_label("Predictions").set_input_files(
-        {"name": name, "mimeType": "text/csv", "buffer": content}
-    )
+    choose_file(page, "Predictions", name, content)
     click(page, "Upload and score")
     return page.locator("#history tbody tr", has_text=name)
+
+
+def sign_up(page, username, domain="example.org"):
+    click(page, "Sign up")
+    fill_sign_up(page, username, domain)
+
+
+def choose_file(page, label, name, content):
+    page.get_by_label(label, exact=True).set_input_files(
+        {"name": name, "mimeType": "text/csv", "buffer": content}
+    )
+
+
+def accept_rules(page):
+    page.get_by_label("I accept the rules").check()
+    click(page, "Accept and join")
+
+
+def manage(page, section):
+    page.get_by_label("Competition").get_by_role("link", name="Manage").click()
+    page.get_by_label("Manage").get_by_role("link", name=section, exact=True).click()

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 import uuid
+from datetime import timedelta
 from pathlib import Path
 
 import httpx
@@ -57,6 +58,18 @@ class Site:
         self.environment = {**os.environ, "TENPERCENT_HOME": str(self.home), **_own_servers(), **environment}
         self.environment.pop("DJANGO_SETTINGS_MODULE", None)
         self.process = None
+
+    def control_the_clock(self):
+        """Call this before the start. `advance` then moves the time in all of the site's processes."""
+        self.clock = self.log.with_name("clock")
+        self.clock.write_text("0")
+        paths = [str(Path(__file__).with_name("clock")), *filter(None, [os.environ.get("PYTHONPATH")])]
+        self.environment |= {"CLOCK_OFFSET_FILE": str(self.clock), "PYTHONPATH": os.pathsep.join(paths)}
+
+    def advance(self, **span):
+        draft = self.clock.with_suffix(".new")
+        draft.write_text(str(float(self.clock.read_text()) + timedelta(**span).total_seconds()))
+        draft.replace(self.clock)
 
     def run(self, *arguments):
         command = [COMMAND, *map(str, arguments)]

@@ -1,24 +1,49 @@
 """A small open competition in this process, with its jobs run on request."""
 
+from datetime import timedelta
+
+import time_machine
+from allauth.account.models import EmailAddress
 from django.core.files.base import ContentFile
 from django.test import Client
-from tests.support.ratings import predictions, rows_of
+from django.utils import timezone
+from tests.support.ratings import off_by, rows_of
 
 from tenpercent import files
 from tenpercent.accounts.models import Account
 from tenpercent.accounts.tokens import issue_token
 from tenpercent.competitions.models import Competition
-from tenpercent.datasets.importing import store_dataset
-from tenpercent.datasets.splitting import make_split
+from tenpercent.datasets.models import Dataset
+from tenpercent.datasets.reading import read_files
+from tenpercent.jobs.models import Job
 from tenpercent.jobs.running import work
-from tenpercent.ops.sources import read_contents
-from tenpercent.workflows.creating import create_competition
+from tenpercent.ops.launching import launch
+from tenpercent.standings.board import board_page
+from tenpercent.workflows import anchoring, closing, teaming
+from tenpercent.workflows.creating import plan_competition
 from tenpercent.workflows.joining import join
 from tenpercent.workflows.submitting import submit
 from tenpercent_scoring.reading.options import ReadOptions
-from tenpercent_scoring.split import SplitRule
+from tenpercent_scoring.split import split_ratings
 
 SEED = 918_273_645_546_372_819
+
+
+def later(**span):
+    return time_machine.travel(timezone.now() + timedelta(**span))
+
+
+def raising(error):
+    def fail(*arguments, **options):
+        raise error
+
+    return fail
+
+
+def person(name, domain="example.org", verified=True, **fields):
+    account = Account.objects.create(username=name, email=f"{name}@{domain}", **fields)
+    EmailAddress.objects.create(user=account, email=account.email, primary=True, verified=verified)
+    return account
 
 
 def client_of(account):
@@ -32,12 +57,40 @@ def client_of(account):
 
 class World:
     def __init__(self, ratings_file):
-        self.organizer = Account.objects.create(username="organizer", can_organize=True)
-        contents, _ = read_contents(ratings_file, ReadOptions())
-        split = make_split(store_dataset("Ratings", contents), contents, SplitRule(), SEED)
-        create_competition(Competition(slug="prize", title="Prize"), split, self.organizer)
+        self.organizer = person("organizer", can_organize=True)
+        reading = read_files({"ratings": ratings_file}, ReadOptions())
+        plan = plan_competition(self.organizer, slug="prize", title="Prize", entry="open")
+        cut = split_ratings(reading.contents.ratings, seed=SEED)
+        split = launch(
+            plan, Dataset(owner=self.organizer, name="Ratings"), reading, cut, self.organizer
+        ).split
         with files.read(split.files.get(name="solution.csv").key) as solution:
             self.solution = rows_of(solution.read())
+        Job.objects.all().delete()  # the anchors' jobs: a test that wants one asks for it
+
+    def train(self, *models):
+        for anchor in self.competition.anchors.all():
+            if anchor.name in models:
+                anchoring.start(self.competition, anchor)
+            else:
+                anchor.delete()
+        work("training")
+
+    def finish(self):
+        closing.close(self.competition, self.organizer)
+        return closing.publish(self.competition, self.organizer)
+
+    def team(self, account):
+        return account.memberships.get(competition__slug="prize").team
+
+    def merge(self, host, guest):
+        teaming.invite_team(self.competition, host, self.team(guest).name)
+        return teaming.accept(self.competition, guest, self.team(guest).invitations_received.last().pk)
+
+    def board(self):
+        return [
+            (row.name, row.position[0]) for row in board_page(self.competition).rows if row.kind == "team"
+        ]
 
     @property
     def competition(self):
@@ -47,19 +100,12 @@ class World:
         Competition.objects.filter(slug="prize").update(**fields)
 
     def member(self, name):
-        account = Account.objects.create(username=name)
+        account = person(name)
         join(self.competition, account)
         return account
 
     def off_by(self, quiz, test=None):
-        """Predictions whose RMSE is `quiz` on the quiz and `test` on the test."""
-        errors = {"quiz": quiz, "test": quiz if test is None else test}
-
-        def predict(row):
-            rating = float(row["rating"])
-            return rating + errors[row["set"]] * (1 if rating < 3 else -1)
-
-        return predictions(self.solution, predict)
+        return off_by(self.solution, quiz, test)
 
     def upload(self, account, content):
         return submit(self.competition, account, ContentFile(content, "predictions.csv"))

@@ -21,12 +21,15 @@ def issue_token(account: Account, name: str) -> str:
     return secret
 
 
-def token_owner(secret: str) -> Account | None:
-    tokens = Token.objects.filter(digest=_digest(secret), account__is_active=True)
-    token = tokens.select_related("account").first()
-    if token is None:
-        return None
+def find_token(secret: str) -> Token | None:
+    return (
+        Token.objects.filter(digest=_digest(secret), account__is_active=True)
+        .select_related("account")
+        .first()
+    )
+
+
+def note_use(token: Token) -> None:
     now = timezone.now()
     if token.last_used_at is None or now - token.last_used_at > LAST_USE_PRECISION:
         Token.objects.filter(pk=token.pk).update(last_used_at=now)
-    return token.account

@@ -4,7 +4,7 @@ from tenpercent.competitions.models import Competition
 
 
 class Anchor(models.Model):
-    """A reference model's entry in a competition."""
+    """A reference model's entry in a competition, or an organizer's own file of predictions."""
 
     class Status(models.TextChoices):
         WAITING = "waiting"
@@ -14,11 +14,13 @@ class Anchor(models.Model):
 
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="anchors")
     name = models.CharField(max_length=40)
+    file_key = models.CharField(max_length=100, blank=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
     reason = models.TextField(blank=True)
     report = models.JSONField(default=dict, help_text="Settings, probe RMSE, learning curve and times.")
     quiz_rmse = models.FloatField(null=True)
     test_rmse = models.FloatField(null=True)
+    sketch = models.BinaryField(default=b"")
     scored_at = models.DateTimeField(null=True)
 
     class Meta:

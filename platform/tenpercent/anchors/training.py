@@ -6,13 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tenpercent import files
+from tenpercent.anchors.recipes import OPTIONS
 from tenpercent.datasets.models import Split
 from tenpercent_scoring.progress import Progress
 
 if TYPE_CHECKING:
     from tenpercent_baselines.run import RunReport
-
-INPUTS = ("train.csv", "probe.csv", "qualifying.csv", "items.csv", "users.csv", "implicit.csv")
 
 
 @contextmanager
@@ -25,13 +24,13 @@ def predictions_of(
     with files.scratch_folder() as folder:
         inputs = {
             file.name: files.copy_out(file.key, folder / file.name)
-            for file in split.files.filter(is_published=True, name__in=INPUTS)
+            for file in split.files.filter(is_published=True, name__in=OPTIONS)
         }
         out = folder / "predictions.csv"
         report = run_baseline(
             model,
             train=inputs["train.csv"],
-            probe=inputs["probe.csv"],
+            probe=inputs.get("probe.csv"),
             predict=inputs["qualifying.csv"],
             items=inputs.get("items.csv"),
             users=inputs.get("users.csv"),

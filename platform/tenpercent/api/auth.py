@@ -1,19 +1,39 @@
 """The API knows callers by token alone. It ignores cookies, so it needs no CSRF check."""
 
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, cast
+
 from django.http import HttpRequest
 from ninja.security import HttpBearer
 
-from tenpercent.accounts.models import Account
-from tenpercent.accounts.tokens import token_owner
+from tenpercent.accounts.models import Account, Token
+from tenpercent.accounts.tokens import find_token, note_use
 
 
 class TokenRequest(HttpRequest):
     auth: Account
+    token: Token | None
 
 
 class BearerToken(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> Account | None:
-        return token_owner(token)
+        found = cast(TokenRequest, request).token = find_token(token)
+        return found.account if found else None
+
+
+def noting_token_use(view: Callable[..., Any]) -> Callable[..., Any]:
+    """The write comes last, so that an upload is stamped before any wait for the database."""
+
+    @wraps(view)
+    def wrapped(request: TokenRequest, **arguments: Any) -> Any:
+        request.token = None
+        response = view(request, **arguments)
+        if request.token:
+            note_use(request.token)
+        return response
+
+    return wrapped
 
 
 def _no_token(request: HttpRequest) -> bool:

@@ -1,12 +1,15 @@
+from django.core.exceptions import SuspiciousOperation
 from django.http import Http404, HttpRequest, HttpResponse
+from django.http.multipartparser import MultiPartParserError
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, ValidationError
 
 from tenpercent.api import competitions, submissions
-from tenpercent.api.auth import BearerToken
+from tenpercent.api.auth import BearerToken, noting_token_use
 from tenpercent.refusals import Refusal
 
 api = NinjaAPI(title="tenpercent", version="1", urls_namespace="api", auth=BearerToken(), docs_url=None)
+api.add_decorator(noting_token_use, mode="view")
 api.add_router("", competitions.router)
 api.add_router("", submissions.router)
 
@@ -38,3 +41,9 @@ def not_found(request: HttpRequest, error: Http404) -> HttpResponse:
 @api.exception_handler(ValidationError)
 def invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
     return _error(request, 400, "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors))
+
+
+@api.exception_handler(MultiPartParserError)
+@api.exception_handler(SuspiciousOperation)
+def malformed(request: HttpRequest, error: Exception) -> HttpResponse:
+    return _error(request, 400, f"The request's body cannot be read: {error}")

@@ -9,7 +9,7 @@ from tenpercent.standings.feedback import feedback
 from tenpercent.submissions.models import Status, Submission
 from tenpercent.transfers import body_length, uploaded_file
 from tenpercent.workflows.access import readable_submissions, visit
-from tenpercent.workflows.submitting import admit, submit
+from tenpercent.workflows.submitting import receiving, submit
 
 router = Router()
 
@@ -46,11 +46,11 @@ def _state(submission: Submission) -> SubmissionState:
     told = feedback(submission.competition, submission)
     return SubmissionState(
         id=submission.pk,
-        status=Status(submission.status),
+        status=told.status,
         received_at=submission.received_at,
         quiz_rmse=told.quiz_rmse,
         test_rmse=told.test_rmse,
-        message=submission.message,
+        message=told.message,
     )
 
 
@@ -64,8 +64,8 @@ def _state(submission: Submission) -> SubmissionState:
 def post_submission(request: TokenRequest, slug: str) -> Answer[SubmissionState]:
     """Upload predictions. The same bytes again return the same submission, at no cost."""
     here = visit(request.auth, slug)
-    account = admit(here, body_length(request))
-    submission = submit(here.competition, account, uploaded_file(request), request.POST.get("note", ""))
+    with receiving(here, body_length(request)) as account:
+        submission = submit(here.competition, account, uploaded_file(request), request.POST.get("note", ""))
     return Answer(202, _state(submission))
 
 

@@ -7,9 +7,10 @@ from typing import Annotated
 import typer
 
 from tenpercent.cli import reading_options as reading
+from tenpercent.cli import splitting_options as splitting
 from tenpercent.cli.console import JsonFlag, notify, progress_bar, report
-from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.reading.options import ReadOptions
+from tenpercent_scoring.split_rule import SplitRule
 
 app = typer.Typer()
 
@@ -38,60 +39,47 @@ def inspect(
 
 @app.command()
 @reading.with_read_options
+@splitting.with_extras
+@splitting.with_split_rule
 def split(
     ratings: RatingsPath,
     out: Annotated[Path, typer.Option(help="The folder to write to.")],
-    seed: Annotated[int | None, typer.Option(help="Repeats a split. Whoever guesses it can too.")] = None,
-    items: Annotated[Path | None, typer.Option(help="Titles, years and genres of the items.")] = None,
-    users: Annotated[Path | None, typer.Option(help="Features of the users.")] = None,
-    implicit: Annotated[Path | None, typer.Option(help="Pairs that were seen but not rated.")] = None,
-    publish_item: Annotated[
-        list[str] | None,
-        typer.Option(metavar="COLUMN", help="A column of --items to publish. Default: title, year, genres."),
-    ] = None,
-    publish_user: Annotated[
-        list[str] | None,
-        typer.Option(metavar="COLUMN", help="A column of --users to publish. Default: none."),
-    ] = None,
+    seed: splitting.Seed = None,
     *,
+    extras: splitting.Extras,
+    rule: SplitRule,
     options: ReadOptions,
     as_json: JsonFlag = False,
 ) -> None:
     """Split ratings into train, probe and qualifying files, and a private solution."""
+    from tenpercent_scoring.preview import preview_split
     from tenpercent_scoring.publishing import PRIVATE, refuse_to_overwrite, write_split
-    from tenpercent_scoring.reading.catalogue import find_catalogue, read_catalogue
-    from tenpercent_scoring.reading.pairs import read_pairs
+    from tenpercent_scoring.reading.companions import read_companions
     from tenpercent_scoring.reading.ratings import read_ratings
     from tenpercent_scoring.split import split_ratings
 
     refuse_to_overwrite(out)
-    item_catalogue = read_catalogue(items, "item") if items else find_catalogue(ratings, "item")
-    user_catalogue = read_catalogue(users, "user") if users else None
-    if publish_user and not users and (user_catalogue := find_catalogue(ratings, "user")) is None:
-        raise InputError(f"--publish-user needs --users, since {ratings.name} comes with no file of users.")
-    user_columns = publish_user or []
+    items, users, implicit = read_companions({"ratings": ratings, **extras.paths()})
+    notify(extras.notices(list(users.columns) if users else None))
     with progress_bar() as progress:
         file = read_ratings(ratings, options, progress=progress)
         progress(0, "Splitting")
-        result = split_ratings(file.ratings, seed=seed)
-        manifest = write_split(
+        result = split_ratings(file.ratings, rule, seed)
+        write_split(
             result,
             out,
-            items=item_catalogue,
-            users=user_catalogue,
-            implicit=read_pairs(implicit) if implicit else None,
-            item_columns=publish_item or None,
-            user_columns=user_columns,
+            items=items,
+            users=users,
+            implicit=implicit,
+            item_columns=extras.publish_item or None,
+            user_columns=extras.publish_user or [],
+            terms=extras.terms,
             progress=progress,
         )
-    notify(file.notices)
-    if user_catalogue and not publish_user:
-        notify(
-            [f"No user feature is published. --publish-user picks from: {', '.join(user_catalogue.columns)}."]
-        )
-    lines = [f"{part:<6}{rows:>12,}" for part, rows in manifest["counts"].items()]
-    lines.append(f"Written to {out}. Publish everything but {out / PRIVATE}.")
-    report(manifest["counts"], "\n".join(lines), as_json=as_json)
+    preview = preview_split(result)
+    notify([*file.notices, *(preview.warnings if as_json else [])])
+    lines = [*preview.lines(), f"Written to {out}. Publish everything but {out / PRIVATE}."]
+    report(preview.as_json(), "\n".join(lines), as_json=as_json)
 
 
 @app.command()

@@ -1,14 +1,16 @@
 """Commands for the server's host. Django is imported only once one of them runs."""
 
+import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from tenpercent.cli.console import JsonFlag, notify, progress_bar, report
+from tenpercent.cli.console import JsonFlag, notify, report
 from tenpercent.cli.reading_options import with_read_options
 from tenpercent.site import start
+from tenpercent.site.home import default_home
 from tenpercent_scoring.reading.options import ReadOptions
 
 app = typer.Typer()
@@ -33,18 +35,21 @@ def demo(
     if items and not ratings:
         raise typer.BadParameter("--items needs --ratings.")
     listener = listen("127.0.0.1", port)
+    # A home of its own, so that ratings which were only tried out never turn up on a real site.
+    os.environ["TENPERCENT_HOME"] = os.environ.get("TENPERCENT_HOME") or str(default_home() / "demo")
     start.open_site()
 
     from django.conf import settings
 
+    from tenpercent.datasets.reading import read_files
     from tenpercent.ops import serving
     from tenpercent.ops.demo import SLUG, prepare_demo
-    from tenpercent.ops.sources import read_contents
 
-    contents, notices = read_contents(ratings, options, items=items) if ratings else (None, [])
-    made = prepare_demo(contents, ratings.name if ratings else "Generated ratings")
-    del contents
-    notify([*notices, *made.notices])
+    paths = {role: path for role, path in (("ratings", ratings), ("items", items)) if path}
+    reading = read_files(paths, options) if paths else None
+    made = prepare_demo(reading, ratings.name if ratings else "Generated ratings")
+    notify([*(reading.report["notices"] if reading else []), *made.notices])
+    del reading
     logins = {"organizer": made.organizer, "participant": made.participant}
     text = "\n".join(
         [
@@ -68,7 +73,7 @@ def serve(
     public_url: Annotated[str | None, typer.Option(help="Where people reach the site.")] = None,
 ) -> None:
     """Migrate, then run the site and its workers."""
-    from tenpercent.ops.address import listen
+    from tenpercent.ops.address import EVERYWHERE, listen
 
     listener = listen(host, port, public_url)
     start.open_site()
@@ -77,8 +82,13 @@ def serve(
     from django.urls import reverse
 
     from tenpercent.accounts import first_admin
+    from tenpercent.accounts.models import Account
     from tenpercent.ops import serving
 
+    if Account.objects.filter(is_demo=True).exists():
+        notify([f"{settings.HOME} holds a demo, whose competition and logins are served too."])
+    if host in EVERYWHERE and not public_url:
+        notify(["To reach the site under any other name or address, give that as --public-url."])
     text = f"tenpercent is running at {settings.PUBLIC_URL}/"
     if first_admin.first_admin() is None:
         link = settings.PUBLIC_URL + reverse("setup", args=[first_admin.make_key()])
@@ -86,53 +96,11 @@ def serve(
     serving.serve(listener, lambda: typer.echo(text))
 
 
-@app.command()
-@with_read_options
-def create(
-    slug: Annotated[str, typer.Argument(help="The competition's name in addresses.")],
-    ratings: Annotated[Path, typer.Option(exists=True, help="The ratings to split.")],
-    items: Items = None,
-    users: Annotated[Path | None, typer.Option(exists=True, help="Features of the users.")] = None,
-    implicit: Annotated[Path | None, typer.Option(exists=True, help="Pairs seen but not rated.")] = None,
-    title: Annotated[str | None, typer.Option(help="Default: the slug.")] = None,
-    organizer: Annotated[str | None, typer.Option(help="A username. Default: the first admin.")] = None,
-    quota: Annotated[int, typer.Option(min=1, max=1000, help="Submissions a team and day.")] = 5,
-    seed: Annotated[int | None, typer.Option(min=0, help="Default: a secret, random one.")] = None,
-    *,
-    options: ReadOptions,
-    as_json: JsonFlag = False,
-) -> None:
-    """Create a competition from ratings on this host, and open it."""
-    start.open_site()
-
-    from tenpercent.accounts.first_admin import first_admin
-    from tenpercent.accounts.models import Account
-    from tenpercent.competitions.models import Competition
-    from tenpercent.datasets.importing import store_dataset
-    from tenpercent.datasets.splitting import make_split
-    from tenpercent.ops.sources import read_contents
-    from tenpercent.workflows.creating import check_plan, create_competition
-    from tenpercent_scoring.split import SplitRule
-
-    account = Account.objects.filter(username__iexact=organizer).first() if organizer else first_admin()
-    if organizer and account is None:
-        raise typer.BadParameter(f"There is no account called {organizer}.", param_hint="--organizer")
-    plan = Competition(slug=slug, title=title or slug, daily_quota=quota)
-    check_plan(plan, account)
-    with progress_bar() as progress:
-        contents, notices = read_contents(
-            ratings, options, items=items, users=users, implicit=implicit, progress=progress
-        )
-        split = make_split(store_dataset(ratings.name, contents), contents, SplitRule(), seed, progress)
-    create_competition(plan, split, account)
-    notify(notices)
-    sizes = ", ".join(f"{name} {rows:,}" for name, rows in split.counts.items())
-    report({"slug": slug, **split.counts}, f"Created /c/{slug}/: {sizes}.", as_json=as_json)
-
-
 @app.command(
     context_settings={"allow_extra_args": True, "ignore_unknown_options": True}, add_help_option=False
 )
 def manage(context: typer.Context) -> None:
     """Run one of Django's commands."""
+    if context.args[:1] in (["createsuperuser"], ["shell"], ["changepassword"]):
+        start.open_site()
     start.manage(context.args)

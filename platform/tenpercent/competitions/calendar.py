@@ -20,3 +20,18 @@ def require_open(competition: Competition, at: datetime | None = None) -> None:
 def require_unfinished(competition: Competition) -> None:
     if competition.is_final:
         raise Refusal("The results are final, so this can no longer change.")
+
+
+def require_teams_unfrozen(competition: Competition) -> None:
+    require_open(competition)
+    if competition.merges_close_at and timezone.now() >= competition.merges_close_at:
+        raise Refusal("The merge deadline has passed, so teams can no longer change.")
+
+
+def require_unscheduled(competition: Competition) -> None:
+    if competition.opens_at:
+        raise Refusal("This is only possible while the competition is a draft with no opening time.")
+
+
+def local_time(competition: Competition, at: datetime) -> str:
+    return f"{at.astimezone(competition.zone):%-d %b %Y, %H:%M %Z}"

@@ -1,11 +1,16 @@
+import secrets
 from datetime import datetime
+from typing import Any
 from zoneinfo import ZoneInfo
 
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
 from tenpercent.accounts.models import Account
-from tenpercent.datasets.models import Split
+from tenpercent.competitions import wording
+from tenpercent.datasets.models import Dataset, Split
+from tenpercent.refusals import Refusal
 
 
 class Phase(models.TextChoices):
@@ -15,25 +20,73 @@ class Phase(models.TextChoices):
     FINAL = "final"
 
 
+class Entry(models.TextChoices):
+    OPEN = "open", "Anyone with an account"
+    LINK = "link", "Those who have the invitation link"
+    ROSTER = "roster", "Those on the roster"
+    DOMAIN = "domain", "Those with a verified e-mail address in a domain"
+    APPROVAL = "approval", "Those who ask, and whom an organizer approves"
+
+
+class Feedback(models.TextChoices):
+    EXACT = "exact", "Exact: every submission's quiz RMSE is shown"
+    LADDER = "ladder", "Ladder: only clear improvements are shown"
+
+
+def new_key() -> str:
+    return secrets.token_urlsafe(18)
+
+
+def _count(default: int | None, most: int) -> "models.PositiveSmallIntegerField[Any, Any]":
+    optional = default is None
+    limits = [MinValueValidator(1), MaxValueValidator(most)]
+    return models.PositiveSmallIntegerField(default=default, null=optional, blank=optional, validators=limits)
+
+
 class Competition(models.Model):
     slug = models.SlugField(unique=True)
     title = models.CharField(max_length=120)
     description = models.TextField(blank=True)
-    rules = models.TextField()
-    split = models.ForeignKey(Split, models.PROTECT, related_name="competitions")
+    rules = models.TextField(default=wording.RULES)
+    rules_version = models.PositiveIntegerField(default=1)
     organizers = models.ManyToManyField(Account, related_name="organized")
+    former_organizers = models.ManyToManyField(Account, related_name="+")
+
+    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="competitions")
+    split_rule = models.JSONField(default=dict, blank=True)
+    prepared_split = models.ForeignKey(
+        Split, models.PROTECT, null=True, blank=True, related_name="competitions"
+    )
+    split_problem = models.TextField(blank=True)
 
     time_zone = models.CharField(max_length=64, default="UTC")
     opens_at = models.DateTimeField(null=True, blank=True)
+    merges_close_at = models.DateTimeField(null=True, blank=True)
     closes_at = models.DateTimeField(null=True, blank=True)
-    publish_requested_at = models.DateTimeField(null=True)
-    final_at = models.DateTimeField(null=True)
+    publish_requested_at = models.DateTimeField(null=True, blank=True)
+    final_at = models.DateTimeField(null=True, blank=True)
 
-    daily_quota = models.PositiveSmallIntegerField(default=5)
-    final_picks = models.PositiveSmallIntegerField(default=2)
+    entry = models.CharField(max_length=10, choices=Entry, default=Entry.LINK)
+    is_private = models.BooleanField(default=False)
+    invitation_key = models.CharField(max_length=40, default=new_key, unique=True)
+    email_domains = models.CharField(max_length=500, blank=True)
+
+    daily_quota = _count(5, most=1000)
+    final_picks = _count(2, most=10)
+    most_members = _count(5, most=100)
+    feedback = models.CharField(max_length=10, choices=Feedback, default=Feedback.EXACT)
+    requires_method = models.BooleanField(default=False)
+
     house_model = models.CharField(max_length=40, default="item-knn")
-    house_quiz_rmse = models.FloatField(null=True, help_text="Frozen once known.")
-    house_test_rmse = models.FloatField(null=True)
+    house_quiz_rmse = models.FloatField(null=True, blank=True, help_text="Frozen once known.")
+    house_test_rmse = models.FloatField(null=True, blank=True)
+    target = models.FloatField(
+        null=True, blank=True, validators=[MinValueValidator(0.01), MaxValueValidator(99)]
+    )
+    last_call_days = _count(None, most=365)
+    line_crossed_at = models.DateTimeField(null=True, blank=True)
+    last_call_at = models.DateTimeField(null=True, blank=True)
+    hides_recipes = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return self.title
@@ -56,6 +109,16 @@ class Competition(models.Model):
         return self.final_at is not None
 
     @property
+    def uses_ladder(self) -> bool:
+        return self.feedback == Feedback.LADDER
+
+    @property
+    def split(self) -> Split:
+        if self.prepared_split is None:
+            raise Refusal("This competition's ratings have not been split yet.")
+        return self.prepared_split
+
+    @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.time_zone)
 
@@ -65,12 +128,91 @@ class Competition(models.Model):
         return f"competition:{self.pk}"
 
 
+class Page(models.Model):
+    """A further tab, in Markdown."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="pages")
+    title = models.CharField(max_length=30)
+    body = models.TextField()
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Announcement(models.Model):
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="announcements")
+    title = models.CharField(max_length=120)
+    body = models.TextField()
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class EarlierRules(models.Model):
+    """The text of a version of the rules that has since been replaced."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="earlier_rules")
+    version = models.PositiveIntegerField()
+    text = models.TextField()
+
+    def __str__(self) -> str:
+        return f"Version {self.version}"
+
+
 class Acceptance(models.Model):
-    """An account's agreement to the rules."""
+    """An account's agreement to one version of the rules."""
 
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="acceptances")
     account = models.ForeignKey(Account, models.CASCADE, related_name="acceptances")
+    version = models.PositiveIntegerField()
     at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return f"{self.account} in {self.competition}"
+
+
+class Admission(models.Model):
+    """An account's request to enter, or its leave to."""
+
+    class State(models.TextChoices):
+        ASKED = "asked"
+        GRANTED = "granted"
+        DENIED = "denied"
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="admissions")
+    account = models.ForeignKey(Account, models.CASCADE, related_name="admissions")
+    state = models.CharField(max_length=10, choices=State)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["competition", "account"], name="one_admission_each")]
+
+    def __str__(self) -> str:
+        return f"{self.account}: {self.state}"
+
+
+class Seat(models.Model):
+    """A row of the roster. One account takes it, by its personal link or by its verified address."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="seats")
+    roster_id = models.CharField(max_length=254)
+    name = models.CharField(max_length=254, blank=True)
+    email = models.EmailField(blank=True, db_index=True)
+    key = models.CharField(max_length=40, default=new_key, unique=True)
+    account = models.ForeignKey(Account, models.SET_NULL, null=True, related_name="seats")
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["competition", "roster_id"], name="one_seat_a_roster_id"),
+            models.UniqueConstraint(fields=["competition", "account"], name="one_seat_an_account"),
+        ]
+
+    def __str__(self) -> str:
+        return self.roster_id

@@ -1,32 +1,70 @@
 from django.db import models
 from django.utils import timezone
 
+from tenpercent.accounts.models import Account
+
 
 class Dataset(models.Model):
-    """Imported ratings and what came with them. Immutable."""
+    """Ratings and what came with them. Immutable once it is ready."""
 
+    class Source(models.TextChoices):
+        RATINGS = "ratings"
+        GENERATED = "generated"
+        READY_MADE = "ready-made", "Ready-made split"
+
+    class Status(models.TextChoices):
+        READING = "reading"
+        REFUSED = "refused"
+        REVIEW = "review", "To review"
+        READY = "ready"
+
+    owner = models.ForeignKey(Account, models.SET_NULL, null=True, blank=True, related_name="datasets")
     name = models.CharField(max_length=200)
-    checksum = models.CharField(max_length=64, db_index=True)
-    is_generated = models.BooleanField(default=False)
-    statistics = models.JSONField(default=dict)
-    stored = models.JSONField(default=dict, help_text="Storage keys: ratings, and items, users, implicit.")
+    source = models.CharField(max_length=10, choices=Source, default=Source.RATINGS)
+    status = models.CharField(max_length=10, choices=Status, default=Status.READING)
+    problem = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
+
+    uploads = models.JSONField(default=dict, help_text="The key and name of each file, until it is ready.")
+    read_options = models.JSONField(default=dict)
+    generated_size = models.CharField(max_length=10, blank=True)
+
+    checksum = models.CharField(max_length=64, db_index=True)
+    statistics = models.JSONField(default=dict)
+    report = models.JSONField(default=dict, help_text="How the files were understood.")
+    stored = models.JSONField(default=dict, help_text="The storage key of each part of its contents.")
+
+    item_columns = models.JSONField(default=list, help_text="Those that are published.")
+    user_columns = models.JSONField(default=list)
+    terms = models.TextField(blank=True)
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_generated(self) -> bool:
+        return self.source == self.Source.GENERATED
+
+    @property
+    def is_ready_made(self) -> bool:
+        return self.source == self.Source.READY_MADE
+
+    @property
+    def scope(self) -> str:
+        return f"dataset:{self.pk}"
 
 
 class Split(models.Model):
     """A dataset cut into train, probe, quiz and test. Immutable."""
 
-    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="splits")
-    rule = models.JSONField()
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="splits")
     seed = models.TextField(help_text="Secret.")
     counts = models.JSONField()
+    preview = models.JSONField()
     scale_low = models.FloatField()
     scale_high = models.FloatField()
-    has_times = models.BooleanField()
     solution_key = models.CharField(max_length=100, help_text="The solution, prepared for scoring.")
+    footprint_key = models.CharField(max_length=100, help_text="The set that each rating went to.")
 
     def __str__(self) -> str:
         return f"Split of {self.dataset}"

@@ -4,8 +4,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import BinaryIO
 
+import numpy as np
+from numpy.typing import NDArray
+
 from tenpercent import files
 from tenpercent.datasets.models import Split
+from tenpercent_scoring import integrity, ladder, storing
 from tenpercent_scoring.metrics import score
 from tenpercent_scoring.reading.predictions import read_predictions
 from tenpercent_scoring.solution import Solution
@@ -16,19 +20,26 @@ class Marks:
     quiz_rmse: float
     test_rmse: float
     notices: list[str]
+    predictions: NDArray[np.float64]
+    sketch: bytes
 
 
 @lru_cache(maxsize=4)
 def _load(key: str) -> Solution:
-    with files.read(key) as stored:
-        return Solution.load(stored)
+    return files.load(key, Solution.load)
 
 
 def mark(split: Split, upload: BinaryIO, name: str) -> Marks:
     """Score a file of predictions, or raise `InputError` with a reason that its author may read."""
     solution = _load(split.solution_key)
-    predictions = read_predictions(solution.qualifying, upload, scale=solution.scale, name=name)
-    scores = score(solution, predictions.values)
+    read = read_predictions(solution.qualifying, upload, scale=solution.scale, name=name)
+    scores = score(solution, read.values)
     assert scores.quiz is not None
     assert scores.test is not None
-    return Marks(scores.quiz, scores.test, predictions.notices)
+    sketch = integrity.sketch(read.values, int(split.seed))
+    return Marks(scores.quiz, scores.test, read.notices, read.values, sketch.tobytes())
+
+
+def is_clearly_better(split: Split, candidate_key: str, best_key: str) -> bool:
+    candidate, best = (files.load(key, storing.load_predictions) for key in (candidate_key, best_key))
+    return ladder.beats(_load(split.solution_key), candidate, best)

@@ -2,27 +2,39 @@
 
 import hashlib
 import zipfile
+from collections.abc import Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 from django.db import transaction
+from numpy.typing import NDArray
 
 from tenpercent import files
-from tenpercent.datasets.importing import Contents
+from tenpercent.datasets.contents import Contents
 from tenpercent.datasets.models import Dataset, Split, SplitFile
+from tenpercent_scoring import exposure, storing
+from tenpercent_scoring.preview import preview_split
 from tenpercent_scoring.progress import Progress, silent
-from tenpercent_scoring.publishing import write_split
+from tenpercent_scoring.publishing import PRIVATE, write_split
+from tenpercent_scoring.ready_made import as_split
 from tenpercent_scoring.solution import read_solution
-from tenpercent_scoring.split import SplitRule, split_ratings
+from tenpercent_scoring.split import Split as Cut
+from tenpercent_scoring.split import split_ratings
+from tenpercent_scoring.split_rule import SplitRule
 
 BUNDLE = "data.zip"
 
 
-def make_split(
-    dataset: Dataset, contents: Contents, rule: SplitRule, seed: int | None, progress: Progress = silent
-) -> Split:
+def cut_contents(contents: Contents, rule: SplitRule, seed: int | None = None) -> Cut:
+    if contents.parts is not None:
+        return as_split(contents.ratings, contents.parts, seed)
+    return split_ratings(contents.ratings, rule, seed)
+
+
+def store_split(dataset: Dataset, contents: Contents, cut: Cut, progress: Progress = silent) -> Split:
     ratings = contents.ratings
-    cut = split_ratings(ratings, rule, seed)
     with files.scratch_folder() as scratch:
         out = scratch / "split"
         write_split(
@@ -31,26 +43,45 @@ def make_split(
             items=contents.items,
             users=contents.users,
             implicit=contents.implicit,
+            item_columns=dataset.item_columns,
+            user_columns=dataset.user_columns,
+            terms=dataset.terms,
             progress=progress,
         )
-        solution = read_solution(out / "private" / "solution.csv", scale=ratings.scale)
+        solution = read_solution(out / PRIVATE / "solution.csv", scale=ratings.scale)
         published = sorted(path for path in out.iterdir() if path.is_file())
         stored = [_store(path, is_published=True) for path in [*published, _bundle(published, scratch)]]
-        stored += [_store(path, is_published=False) for path in sorted((out / "private").iterdir())]
+        stored += [_store(path, is_published=False) for path in sorted((out / PRIVATE).iterdir())]
     split = Split(
         dataset=dataset,
-        rule=asdict(rule),
         seed=str(cut.seed),
         counts=cut.counts,
+        preview=asdict(preview_split(cut)),
         scale_low=ratings.scale.low,
         scale_high=ratings.scale.high,
-        has_times=ratings.times is not None,
         solution_key=files.store_written("splits", solution.save),
+        footprint_key=files.store_written("splits", partial(storing.save_parts, exposure.footprint(cut))),
     )
     with transaction.atomic():
         split.save()
         split.files.set(stored, bulk=False)
     return split
+
+
+def share_already_public(footprint: NDArray[np.uint8], earlier: Sequence[Split]) -> float:
+    """The share of a split's hidden ratings that earlier splits of the same ratings published."""
+    return exposure.public_share(footprint, [footprint_of(split) for split in earlier])
+
+
+def footprint_of(split: Split) -> NDArray[np.uint8]:
+    return files.load(split.footprint_key, storing.load_parts)
+
+
+def delete_split(split: Split) -> None:
+    files.discard_on_commit(
+        split.solution_key, split.footprint_key, *split.files.values_list("key", flat=True)
+    )
+    split.delete()
 
 
 def _bundle(paths: list[Path], folder: Path) -> Path:

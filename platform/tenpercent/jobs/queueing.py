@@ -1,6 +1,7 @@
 """Putting jobs in the database, and ringing for a worker."""
 
 import logging
+from collections.abc import Iterable
 from datetime import timedelta
 
 from celery import current_app
@@ -14,15 +15,35 @@ from tenpercent.jobs.models import UNFINISHED, Job
 
 logger = logging.getLogger(__name__)
 
-MOST_RINGS_A_SWEEP = 8
+# A worker that is rung for works until the queue is empty, so one ring for each worker is enough.
+MOST_RINGS = 8
 
 
-def enqueue(handler: Handler, subject_id: int, scope: str, priority: int = 0) -> Job:
-    job = Job.objects.create(
-        kind=handler.kind, queue=handler.queue, subject_id=subject_id, scope=scope, priority=priority
+def enqueue(handler: Handler, subject_id: int, scope: str, priority: int = 0) -> None:
+    enqueue_all(handler, [subject_id], scope, priority)
+
+
+def enqueue_all(handler: Handler, subject_ids: Iterable[int], scope: str, priority: int = 0) -> None:
+    jobs = Job.objects.bulk_create(
+        Job(kind=handler.kind, queue=handler.queue, subject_id=subject_id, scope=scope, priority=priority)
+        for subject_id in subject_ids
     )
-    transaction.on_commit(lambda: ring(job.queue))
-    return job
+    for _ in jobs[:MOST_RINGS]:
+        transaction.on_commit(lambda: ring(handler.queue))
+
+
+def jobs_of(handler: Handler, subject_id: int) -> QuerySet[Job]:
+    return Job.objects.filter(kind=handler.kind, subject_id=subject_id)
+
+
+def withdraw(handler: Handler, subject_id: int) -> None:
+    """Forget a subject's jobs. A worker that is busy with one loses its lease, and stores nothing."""
+    jobs_of(handler, subject_id).delete()
+
+
+def restart(handler: Handler, subject_id: int, scope: str, priority: int = 0) -> None:
+    withdraw(handler, subject_id)
+    enqueue(handler, subject_id, scope, priority)
 
 
 def ring(queue: str) -> None:
@@ -42,5 +63,5 @@ def ring_for_overdue(queue: str) -> None:
     unanswered = Q(rung_at__lt=now - timedelta(seconds=settings.JOB_LEASE_SECONDS))
     overdue = due_jobs(queue).filter(unanswered)
     if overdue.exists():
-        for _ in range(min(overdue.update(rung_at=now), MOST_RINGS_A_SWEEP)):
+        for _ in range(min(overdue.update(rung_at=now), MOST_RINGS)):
             ring(queue)

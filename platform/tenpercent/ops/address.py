@@ -6,6 +6,8 @@ from urllib.parse import urlsplit
 
 from tenpercent_scoring.errors import InputError
 
+EVERYWHERE = ("0.0.0.0", "::")
+
 
 def listen(host: str, port: int, public_url: str | None = None) -> socket.socket:
     """Bind the port, and tell the settings at which address people will find the site."""
@@ -19,7 +21,7 @@ def listen(host: str, port: int, public_url: str | None = None) -> socket.socket
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
         raise InputError(f"Cannot listen on {host}:{port}: {cause}. Try another --port or --host.") from None
-    name = socket.gethostname() if host in ("0.0.0.0", "::") else host
+    name = socket.gethostname() if host in EVERYWHERE else host
     os.environ["TENPERCENT_PUBLIC_URL"] = public_url or f"http://{_authority(name, listener)}"
     return listener
 

@@ -4,20 +4,22 @@ import secrets
 from dataclasses import dataclass
 from itertools import count
 
-from django.db import transaction
+from django.conf import settings
 
 from tenpercent.accounts.models import Account
 from tenpercent.accounts.tokens import issue_token
-from tenpercent.competitions.models import Competition, Phase
-from tenpercent.datasets.importing import Contents, store_dataset
-from tenpercent.datasets.splitting import make_split
+from tenpercent.competitions import reuse
+from tenpercent.competitions.models import Competition, Entry, Phase
+from tenpercent.datasets.models import Dataset
+from tenpercent.datasets.reading import Reading, generate
+from tenpercent.datasets.splitting import cut_contents
 from tenpercent.ops.examples import add_example_teams, demo_account
-from tenpercent.ops.sources import generate_contents
+from tenpercent.ops.launching import launch
 from tenpercent.refusals import Refusal
-from tenpercent.workflows.creating import create_competition
+from tenpercent.workflows.creating import plan_competition
 from tenpercent.workflows.joining import join
-from tenpercent_scoring.split import SplitRule
-from tenpercent_scoring.storing import checksum
+from tenpercent_scoring.split_rule import SplitRule
+from tenpercent_scoring.summary import summarize
 
 SLUG = "demo"
 GENERATED = """\
@@ -41,24 +43,43 @@ class Demo:
     notices: list[str]
 
 
-def prepare_demo(contents: Contents | None, name: str) -> Demo:
-    """Create whatever is missing. Without `contents`, any demo that is there will do."""
+def prepare_demo(reading: Reading | None, name: str) -> Demo:
+    """Create whatever is missing. Without a `reading`, any demo that is there will do."""
     organizer = demo_account("demo-organizer", can_organize=True)
     participant = demo_account("demo-participant")
     competition = Competition.objects.filter(slug=SLUG).first()
     if competition and not competition.organizers.contains(organizer):
         raise Refusal(f"This site has a competition of its own called “{SLUG}”. Use another TENPERCENT_HOME.")
     notices = []
-    if contents is not None:
-        wanted = organizer.organized.filter(split__dataset__checksum=checksum(contents.ratings)).last()
+    if reading is not None:
+        wanted = reuse.others_on(reading.checksum).filter(organizers=organizer, slug__startswith=SLUG).last()
+        if wanted:
+            _require_read_alike(wanted.dataset, reading)
+        else:
+            reuse.require_none_unfinished(list(reuse.others_on(reading.checksum)))
         if competition and competition != wanted:
             notices.append(f"The earlier demo, on other ratings, is kept at /c/{_move_aside(competition)}/.")
         competition = wanted
         Competition.objects.filter(pk=wanted.pk if wanted else 0).update(slug=SLUG)
-    competition = competition or _create(contents, name, organizer)
-    if competition.phase == Phase.OPEN:
+    competition = competition or _create(reading, name, organizer)
+    if competition.phase == Phase.OPEN and competition.entry == Entry.OPEN:
         join(competition, participant)
     return Demo(_new_login(organizer), _new_login(participant), notices)
+
+
+def _require_read_alike(dataset: Dataset, reading: Reading) -> None:
+    now = summarize(reading.contents.ratings)
+    before = dataset.statistics
+    same = (now.first_day, now.last_day, [*now.scale]) == (
+        before["first_day"],
+        before["last_day"],
+        before["scale"],
+    )
+    if not same or (reading.contents.items and "items" not in dataset.stored):
+        raise Refusal(
+            "There is already a demo on these ratings, with another scale, other dates or no catalogue, and "
+            f"a split cannot change. Delete {settings.HOME} or set TENPERCENT_HOME to another folder."
+        )
 
 
 def _move_aside(competition: Competition) -> str:
@@ -68,16 +89,16 @@ def _move_aside(competition: Competition) -> str:
     return competition.slug
 
 
-def _create(contents: Contents | None, name: str, organizer: Account) -> Competition:
-    is_generated = contents is None
-    contents = contents or generate_contents("tiny")
-    dataset = store_dataset(name, contents, is_generated=is_generated)
-    split = make_split(dataset, contents, SplitRule(), seed=None)
-    plan = Competition(slug=SLUG, title="Demo Prize", description=GENERATED if is_generated else "")
-    with transaction.atomic():
-        competition = create_competition(plan, split, organizer)
-        if is_generated:
-            add_example_teams(competition)
+def _create(reading: Reading | None, name: str, organizer: Account) -> Competition:
+    plan = plan_competition(organizer, slug=SLUG, title="Demo Prize", entry=Entry.OPEN)
+    dataset = Dataset(owner=organizer, name=name)
+    if reading is None:
+        reading, plan.description = generate("tiny"), GENERATED
+        dataset.source, dataset.generated_size = Dataset.Source.GENERATED, "tiny"
+    cut = cut_contents(reading.contents, SplitRule())
+    competition = launch(plan, dataset, reading, cut, organizer)
+    if dataset.is_generated:
+        add_example_teams(competition)
     return competition
 
 

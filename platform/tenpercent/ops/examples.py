@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from allauth.account.models import EmailAddress
 from django.contrib.auth.hashers import make_password
 from django.core.files import File
 
@@ -32,6 +33,9 @@ def demo_account(username: str, *, can_organize: bool = False) -> Account:
     )
     if not account.is_demo:
         raise Refusal(f"Someone has signed up here as {username}. Use another TENPERCENT_HOME for the demo.")
+    # Where mail is set up, only a verified address can sign in.
+    address = {"email": f"{username}@demo.invalid", "verified": True, "primary": True}
+    EmailAddress.objects.get_or_create(user=account, primary=True, defaults=address)
     return account
 
 
@@ -44,8 +48,8 @@ def add_example_teams(competition: Competition) -> None:
 
 def _play(team_id: int, progress: Progress) -> Commit:
     """Running again is harmless: the same predictions return the same submissions."""
-    team = Team.objects.select_related("competition__split").get(pk=team_id)
-    account = team.memberships.get().account
+    team = Team.objects.get(pk=team_id)
+    account = team.members[0]
     with suppress(Refusal):  # the competition may have been closed meanwhile
         for model, settings in RECIPES[team.name]:
             note = " ".join([model, *(f"{key}={value}" for key, value in settings.items())])

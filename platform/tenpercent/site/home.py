@@ -9,8 +9,12 @@ from pathlib import Path
 import platformdirs
 
 
+def default_home() -> Path:
+    return platformdirs.user_data_path("tenpercent")
+
+
 def make_home() -> Path:
-    home = Path(os.environ.get("TENPERCENT_HOME") or platformdirs.user_data_path("tenpercent"))
+    home = Path(os.environ.get("TENPERCENT_HOME") or default_home())
     home = home.expanduser().resolve()
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     # The folder may be one that others can list, so everything secret lies one level down.

@@ -38,10 +38,14 @@ INSTALLED_APPS = [
     "tenpercent.competitions",
     "tenpercent.datasets",
     "tenpercent.accounts",
+    "tenpercent.mail",
     "tenpercent.jobs",
     "tenpercent.audit",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "django_htmx",
     "ninja",
     "django.contrib.auth",
@@ -126,6 +130,14 @@ JOB_LEASE_SECONDS = env.float("TENPERCENT_LEASE_SECONDS", 20)
 REDIS_URL = env.str("REDIS_URL", "")
 BROKER_FILE = HOME / "database" / "broker.sqlite3"
 
+# Mail
+
+_mail_url = env.str("TENPERCENT_EMAIL_URL", "")
+MAIL_IS_SET_UP = bool(_mail_url)
+vars().update(env.email_url_config(_mail_url or "dummymail://"))
+EMAIL_TIMEOUT = 15
+DEFAULT_FROM_EMAIL = env.str("TENPERCENT_EMAIL_FROM", f"tenpercent@{_public.hostname}")
+
 # Accounts
 
 AUTH_USER_MODEL = "accounts.Account"
@@ -136,10 +148,36 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
-ACCOUNT_LOGIN_METHODS = {"username"}
-ACCOUNT_SIGNUP_FIELDS = ["username*", "email", "password1*", "password2*"]
-ACCOUNT_EMAIL_VERIFICATION = "none"
-EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
+ACCOUNT_LOGIN_METHODS = {"username", "email"}
+# The address is asked for even without mail: an account with none could not sign in once mail is set up.
+ACCOUNT_SIGNUP_FIELDS = ["username*", "email*", "password1*", "password2*"]
+ACCOUNT_EMAIL_VERIFICATION = "mandatory" if MAIL_IS_SET_UP else "none"
+ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True
+ACCOUNT_EMAIL_SUBJECT_PREFIX = "[tenpercent] "
+# A whole class may sit behind one address. Guessing a password stays limited for each account.
+ACCOUNT_RATE_LIMITS = {
+    "signup": "600/10m/ip",
+    "login": "1500/10m/ip",
+    "login_failed": "300/10m/ip,5/5m/key",
+    "reset_password": "100/10m/ip,5/m/key",
+    "reset_password_from_key": "300/10m/ip",
+}
+MFA_TOTP_ISSUER = "tenpercent"
+MFA_TOTP_TOLERANCE = 1
+MFA_ALLOW_UNVERIFIED_EMAIL = not MAIL_IS_SET_UP
+
+_form_targets: list[object] = [SELF]
+if _oidc_url := env.str("TENPERCENT_OIDC_URL", ""):
+    _provider = {
+        "provider_id": "sso",
+        "name": env.str("TENPERCENT_OIDC_NAME", "Single sign-on"),
+        "client_id": env.str("TENPERCENT_OIDC_CLIENT_ID"),
+        "secret": env.str("TENPERCENT_OIDC_SECRET"),
+        "settings": {"server_url": _oidc_url, "oauth_pkce_enabled": True},
+    }
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider]}}
+    # Browsers hold a form's redirects to this too, and a provider may pass the person on to other hosts.
+    _form_targets += ["https:", urlsplit(_oidc_url)._replace(path="", query="").geturl()]
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
@@ -148,7 +186,7 @@ CONTENT_SECURITY_POLICY = {
         "style-src": [SELF],
         "connect-src": [SELF],
         "img-src": [SELF, "data:"],
-        "form-action": [SELF],
+        "form-action": _form_targets,
         "base-uri": [NONE],
         "frame-ancestors": [NONE],
     }

@@ -2,6 +2,8 @@
 
 import os
 
+from tenpercent_scoring.errors import InputError
+
 
 def use_settings() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tenpercent.site.settings")
@@ -17,9 +19,17 @@ def manage(arguments: list[str]) -> None:
 def open_site() -> None:
     """Load the apps and bring the database up to date."""
     import django
+    from django.core.exceptions import ImproperlyConfigured
     from django.core.management import call_command
+    from django.db import OperationalError
 
     use_settings()
-    django.setup()
-    call_command("migrate", verbosity=0, skip_checks=True)
+    try:
+        django.setup()
+        call_command("migrate", verbosity=0, skip_checks=True)
+    except ImproperlyConfigured as error:
+        advice = " Install tenpercent with its extra: pip install '.[postgres]'." * ("psycopg" in str(error))
+        raise InputError(f"{error}.{advice}") from None
+    except OperationalError as error:
+        raise InputError(f"The database cannot be used: {error}") from None
     call_command("createcachetable", verbosity=0)

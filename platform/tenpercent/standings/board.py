@@ -1,7 +1,7 @@
 """The leaderboard as anyone may see it. Until the results are final, no test score leaves this module."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Literal
 
 from django.db.models import QuerySet
@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from tenpercent.anchors.models import Anchor
 from tenpercent.competitions.models import Competition
 from tenpercent.standings.models import Standing
+from tenpercent.standings.prize import prize_line
 from tenpercent.standings.replay import shown
 
 PAGE_SIZE = 50
@@ -16,7 +17,7 @@ PAGE_SIZE = 50
 
 @dataclass(frozen=True, kw_only=True)
 class Row:
-    kind: Literal["team", "anchor"]
+    kind: Literal["team", "anchor", "line"]
     id: int
     name: str
     rank: int | None = None
@@ -28,6 +29,7 @@ class Row:
     at: datetime
     is_house: bool = False
     is_example: bool = False
+    is_organizers: bool = False
 
     @property
     def position(self) -> tuple[float, datetime]:
@@ -52,7 +54,7 @@ def ranked(competition: Competition) -> QuerySet[Standing]:
 
 
 def board_page(competition: Competition, number: int = 1, size: int = PAGE_SIZE) -> Page:
-    """`size` teams, and the anchors that sort among them."""
+    """`size` teams, and the anchors and the prize line where they sort among them."""
     page = Page([], number, size, competition.standings.count())
     if number > page.pages:
         return page
@@ -60,7 +62,7 @@ def board_page(competition: Competition, number: int = 1, size: int = PAGE_SIZE)
     start = max(0, (number - 1) * size - 1)
     standings = ranked(competition)[start : number * size]
     teams = [_team_row(competition, each, rank) for rank, each in enumerate(standings, start + 1)]
-    anchors = anchor_rows(competition)
+    anchors = anchor_rows(competition) + _line_rows(competition)
     if number > 1 and teams:
         previous = teams.pop(0)
         anchors = [anchor for anchor in anchors if anchor.position >= previous.position]
@@ -86,10 +88,28 @@ def anchor_rows(competition: Competition) -> list[Row]:
             improvement=_improvement(competition, anchor.quiz_rmse, anchor.test_rmse),
             at=anchor.scored_at,
             is_house=anchor.name == competition.house_model,
+            is_organizers=bool(anchor.file_key),
         )
-        for anchor in competition.anchors.filter(status=Anchor.Status.SCORED).defer("report")
+        for anchor in competition.anchors.filter(status=Anchor.Status.SCORED).defer("report", "sketch")
         if anchor.quiz_rmse is not None and anchor.test_rmse is not None and anchor.scored_at
     ]
+
+
+def _line_rows(competition: Competition) -> list[Row]:
+    if (on_quiz := prize_line(competition.house_quiz_rmse, competition.target)) is None:
+        return []
+    line = Row(
+        kind="line",
+        id=0,
+        name="Prize line",
+        quiz_rmse=on_quiz,
+        test_rmse=prize_line(competition.house_test_rmse, competition.target)
+        if competition.is_final
+        else None,
+        improvement=competition.target,
+        at=datetime.max.replace(tzinfo=UTC),  # a team that only equals it has crossed it
+    )
+    return [line]
 
 
 def _team_row(competition: Competition, standing: Standing, rank: int) -> Row:

@@ -4,20 +4,33 @@ from dataclasses import dataclass
 
 from tenpercent.competitions.models import Competition
 from tenpercent.standings.replay import shown
-from tenpercent.submissions.models import Submission
+from tenpercent.submissions.models import PENDING, Status, Submission
+
+HELD_BACK = "This is not clearly better than the team's best, so the Ladder hides its score until the end."
 
 
 @dataclass(frozen=True)
 class Feedback:
     submission: Submission
-    quiz_rmse: float | None
-    test_rmse: float | None
+    status: Status
+    message: str
+    quiz_rmse: float | None = None
+    test_rmse: float | None = None
+
+    @property
+    def is_pending(self) -> bool:
+        return self.status in PENDING
 
 
 def feedback(competition: Competition, submission: Submission) -> Feedback:
+    status, message = Status(submission.status), submission.message
     quiz, test = submission.quiz_rmse, submission.test_rmse
-    return Feedback(
-        submission,
-        quiz_rmse=None if quiz is None else shown(quiz),
-        test_rmse=shown(test) if test is not None and competition.is_final else None,
-    )
+    if quiz is None or test is None:
+        return Feedback(submission, status, message)
+    if competition.is_final:
+        return Feedback(submission, status, message, shown(quiz), shown(test))
+    if submission.is_shown is None:
+        return Feedback(submission, Status.RUNNING, message)
+    if not submission.is_shown:
+        return Feedback(submission, status, f"{HELD_BACK}\n{message}".strip())
+    return Feedback(submission, status, message, shown(quiz))

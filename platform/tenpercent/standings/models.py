@@ -11,6 +11,7 @@ class Standing(models.Model):
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="standings")
     team = models.OneToOneField(Team, models.CASCADE, related_name="standing")
     entries = models.PositiveIntegerField()
+    picks = models.JSONField(help_text="The submissions that count on the test, chosen or by default.")
     quiz_rmse = models.FloatField()
     quiz_at = models.DateTimeField()
     quiz_submission = models.ForeignKey(Submission, models.CASCADE, related_name="+")
@@ -26,3 +27,29 @@ class Standing(models.Model):
 
     def __str__(self) -> str:
         return str(self.team)
+
+
+class Comparison(models.Model):
+    """The Ladder's verdict on a submission against its team's best at the time."""
+
+    candidate = models.ForeignKey(Submission, models.CASCADE, related_name="+")
+    best = models.ForeignKey(Submission, models.CASCADE, related_name="+")
+    is_better = models.BooleanField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["candidate", "best"], name="one_verdict_a_pair")]
+
+    def __str__(self) -> str:
+        return f"{self.candidate_id} against {self.best_id}"
+
+
+class Inspection(models.Model):
+    """The latest search for copies among a competition's submissions. For organizers alone."""
+
+    competition = models.OneToOneField(Competition, models.CASCADE, related_name="inspection")
+    basis = models.CharField(max_length=100, help_text="What there was to search, to tell when it is stale.")
+    copies = models.JSONField(help_text="Pairs of submissions, by id.")
+    anchor_copies = models.JSONField(help_text="A submission's id and an anchor's name.")
+
+    def __str__(self) -> str:
+        return f"Inspection of {self.competition}"

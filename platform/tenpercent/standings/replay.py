@@ -1,6 +1,6 @@
 """A team's standing, as a pure function of its submissions."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -20,26 +20,41 @@ class Entry:
     id: int
     quiz_rmse: float
     test_rmse: float
+    is_pick: bool = False
+
+
+Ladder = Callable[[Entry, Entry], bool]
+"""Whether a candidate is clearly better than the best so far."""
 
 
 @dataclass(frozen=True)
 class Outcome:
     entries: list[Entry]
     improvements: list[Entry]
-    """Each entry that was the team's best on the quiz when it came; the last is its best now."""
+    """Each entry that moved the team's score on the quiz; the last is its best now."""
+    visible: list[Entry]
+    """The entries whose quiz score may be shown before the results are final."""
     picks: list[Entry]
     result: Entry
     """The pick that is best on the test."""
 
 
-def replay(entries: Iterable[Entry], most_picks: int) -> Outcome | None:
+def replay(entries: Iterable[Entry], most_picks: int, ladder: Ladder | None = None) -> Outcome | None:
     history = sorted(entries)
     if not history:
         return None
     improvements = history[:1]
     for entry in history[1:]:
-        if shown(entry.quiz_rmse) < shown(improvements[-1].quiz_rmse):
+        best = improvements[-1]
+        if shown(entry.quiz_rmse) < shown(best.quiz_rmse) and (ladder is None or ladder(entry, best)):
             improvements.append(entry)
-    picks = sorted(history, key=lambda entry: (shown(entry.quiz_rmse), entry))[:most_picks]
+    visible = improvements if ladder else history
+    # A default pick must not give a hidden score away, so those with one come last, latest first.
+    preferred = [
+        *(entry for entry in history if entry.is_pick),
+        *sorted(visible, key=lambda entry: (shown(entry.quiz_rmse), entry)),
+        *reversed(history),
+    ]
+    picks = list(dict.fromkeys(preferred))[:most_picks]
     result = min(picks, key=lambda entry: (shown(entry.test_rmse), entry))
-    return Outcome(history, improvements, picks, result)
+    return Outcome(history, improvements, visible, picks, result)

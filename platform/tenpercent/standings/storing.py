@@ -1,25 +1,79 @@
+"""Replaying a team's submissions from the database, and storing the outcome."""
+
+from collections.abc import Mapping
 from itertools import starmap
 
+from django.db.models import Q
+
 from tenpercent.competitions.models import Competition
-from tenpercent.standings.models import Standing
-from tenpercent.standings.replay import Entry, replay, shown
-from tenpercent.submissions.models import Status, Submission
+from tenpercent.standings.models import Comparison, Standing
+from tenpercent.standings.replay import Entry, Outcome, replay, shown
+from tenpercent.submissions.models import PENDING, Status, Submission
+from tenpercent.teams.models import Team
+
+Verdicts = Mapping[tuple[int, int], bool]
 
 
-def refresh_standing(competition: Competition, team_id: int) -> None:
-    """Replay a team's submissions and store the outcome. The caller holds the competition's lock."""
+class ComparisonNeeded(Exception):
+    """The Ladder has no verdict on two submissions yet. That takes their files, and so a job."""
+
+    def __init__(self, candidate_id: int, best_id: int) -> None:
+        self.pair = candidate_id, best_id
+
+
+def known_verdicts(team_id: int) -> dict[tuple[int, int], bool]:
+    rows = Comparison.objects.filter(candidate__team=team_id).values_list("candidate", "best", "is_better")
+    return {(candidate, best): is_better for candidate, best, is_better in rows}
+
+
+def outcome_of(competition: Competition, team_id: int, verdicts: Verdicts | None = None) -> Outcome | None:
     scored = Submission.objects.filter(team=team_id, status=Status.SCORED)
-    entries = starmap(Entry, scored.values_list("received_at", "id", "quiz_rmse", "test_rmse"))
-    outcome = replay(entries, competition.final_picks)
-    if outcome is None:
-        Standing.objects.filter(team=team_id).delete()
+    entries = starmap(Entry, scored.values_list("received_at", "id", "quiz_rmse", "test_rmse", "is_pick"))
+    if not competition.uses_ladder:
+        return replay(entries, competition.final_picks)
+    known = known_verdicts(team_id) if verdicts is None else verdicts
+
+    def ladder(candidate: Entry, best: Entry) -> bool:
+        if (candidate.id, best.id) not in known:
+            raise ComparisonNeeded(candidate.id, best.id)
+        return known[candidate.id, best.id]
+
+    return replay(entries, competition.final_picks, ladder)
+
+
+def refresh_standing(competition: Competition, team: Team) -> None:
+    """The caller holds the competition's lock. Raises `ComparisonNeeded`, with the old standing kept."""
+    if team.disqualified_for:
+        Standing.objects.filter(team=team).delete()
+    if competition.uses_ladder and _is_out_of_order(team):
         return
+    outcome = outcome_of(competition, team.pk)
+    if outcome is None:
+        Standing.objects.filter(team=team).delete()
+        return
+    is_visible = Q(pk__in=[entry.id for entry in outcome.visible])
+    scored = team.submissions.filter(status=Status.SCORED)
+    scored.filter(is_visible).exclude(is_shown=True).update(is_shown=True)
+    scored.exclude(is_visible).exclude(is_shown=False).update(is_shown=False)
+    if not team.disqualified_for:
+        _store(competition, team, outcome)
+
+
+def _is_out_of_order(team: Team) -> bool:
+    """Whether a later upload was scored first. Showing its score could not be taken back."""
+    first = team.submissions.filter(status__in=PENDING).order_by("received_at").first()
+    scored = team.submissions.filter(status=Status.SCORED)
+    return first is not None and scored.filter(received_at__gte=first.received_at).exists()
+
+
+def _store(competition: Competition, team: Team, outcome: Outcome) -> None:
     best, result = outcome.improvements[-1], outcome.result
     Standing.objects.update_or_create(
-        team_id=team_id,
+        team=team,
         defaults={
             "competition": competition,
             "entries": len(outcome.entries),
+            "picks": [pick.id for pick in outcome.picks],
             "quiz_rmse": shown(best.quiz_rmse),
             "quiz_at": best.received_at,
             "quiz_submission_id": best.id,

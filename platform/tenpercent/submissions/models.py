@@ -33,6 +33,14 @@ class Submission(models.Model):
     message = models.TextField(blank=True, help_text="Why it was refused or failed; else any notices.")
     quiz_rmse = models.FloatField(null=True)
     test_rmse = models.FloatField(null=True)
+    predictions_key = models.CharField(
+        max_length=100, blank=True, help_text="As scored, in qualifying order."
+    )
+    sketch = models.BinaryField(default=b"", help_text="A sample of them, for finding copies.")
+    is_shown = models.BooleanField(null=True, help_text="Whether its quiz score may be. Null until decided.")
+    is_pick = models.BooleanField(default=False)
+    is_rescoring = models.BooleanField(default=False)
+    is_waived = models.BooleanField(default=False, help_text="It failed, and the results do not wait for it.")
 
     class Meta:
         indexes = [
@@ -43,16 +51,13 @@ class Submission(models.Model):
     def __str__(self) -> str:
         return f"Submission {self.pk}"
 
-    @property
-    def is_pending(self) -> bool:
-        return self.status in PENDING
 
+class ExtraQuota(models.Model):
+    """Further submissions for one team, on the day that they were granted."""
 
-class Arrival(models.Model):
-    """An upload that has been received and is still being stored. The results wait for it."""
-
-    competition = models.ForeignKey(Competition, models.CASCADE, related_name="arrivals")
-    received_at = models.DateTimeField()
+    team = models.ForeignKey(Team, models.CASCADE, related_name="extra_quota")
+    count = models.PositiveSmallIntegerField()
+    at = models.DateTimeField()
 
     def __str__(self) -> str:
-        return f"Arrival at {self.received_at}"
+        return f"{self.count} more for {self.team}"

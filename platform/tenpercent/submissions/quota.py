@@ -1,12 +1,13 @@
 """How many uploads a team may still make today. What is used is counted from the submissions
 themselves, so a refused or failed one gives its share back by no longer counting."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
 from tenpercent.competitions.models import Competition
-from tenpercent.refusals import TooSoon
-from tenpercent.submissions.models import COUNTED, Status, Submission
+from tenpercent.refusals import Refusal, TooSoon
+from tenpercent.submissions.models import COUNTED, ExtraQuota, Status, Submission
 from tenpercent.teams.models import Team
 
 MOST_REFUSED_AN_HOUR = 60
@@ -23,14 +24,35 @@ class Quota:
         return max(0, self.allowed - self.used)
 
 
+def _used(teams: Sequence[Team], **period: datetime) -> int:
+    """The teams' own submissions, and those charged to their members while these were elsewhere."""
+    counted = Submission.objects.filter(status__in=COUNTED, **period)
+    own = counted.filter(team__in=teams)
+    brought_along = counted.filter(
+        competition=teams[0].competition_id, charged_to__memberships__team__in=teams
+    )
+    return own.values("pk").union(brought_along.values("pk")).count()
+
+
+def _extra(teams: Sequence[Team], **period: datetime) -> int:
+    return sum(ExtraQuota.objects.filter(team__in=teams, **period).values_list("count", flat=True))
+
+
 def quota_of(competition: Competition, team: Team, at: datetime) -> Quota:
     day = at.astimezone(competition.zone).date()
     start, end = (datetime.combine(day + timedelta(days), time(), competition.zone) for days in (0, 1))
-    today = Submission.objects.filter(status__in=COUNTED, received_at__gte=start, received_at__lt=end)
-    own = today.filter(team=team)
-    brought_along = today.filter(competition=competition, charged_to__memberships__team=team)
-    used = own.values("pk").union(brought_along.values("pk")).count()
-    return Quota(competition.daily_quota, used, end)
+    allowed = competition.daily_quota + _extra([team], at__gte=start, at__lt=end)
+    return Quota(allowed, _used([team], received_at__gte=start, received_at__lt=end), end)
+
+
+def require_quota_for_merging(competition: Competition, teams: Sequence[Team], at: datetime) -> None:
+    first, last = (moment.astimezone(competition.zone).date() for moment in (competition.opens_at or at, at))
+    allowed = competition.daily_quota * ((last - first).days + 1) + _extra(teams)
+    if (used := _used(teams)) > allowed:
+        raise Refusal(
+            f"Together you have made {used} submissions, and one team could have made only {allowed} so far. "
+            "If you hold back, you can merge on a later day."
+        )
 
 
 def require_quota(competition: Competition, team: Team, at: datetime) -> None:

@@ -10,6 +10,8 @@ class Team(models.Model):
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="teams")
     name = models.CharField(max_length=60)
     is_example = models.BooleanField(default=False)
+    disqualified_for = models.CharField(max_length=300, blank=True)
+    awaits_ladder = models.BooleanField(default=False, help_text="Its standing waits for a comparison.")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -18,14 +20,47 @@ class Team(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def members(self) -> list[Account]:
+        """The first is the captain, who speaks for the team."""
+        return [membership.account for membership in self.memberships.select_related("account")]
+
 
 class Membership(models.Model):
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="memberships")
     team = models.ForeignKey(Team, models.CASCADE, related_name="memberships")
     account = models.ForeignKey(Account, models.CASCADE, related_name="memberships")
+    since = models.DateTimeField(default=timezone.now)
 
     class Meta:
+        ordering = ["since", "pk"]
         constraints = [models.UniqueConstraint(fields=["competition", "account"], name="one_team_an_account")]
 
     def __str__(self) -> str:
         return f"{self.account} in {self.team}"
+
+
+class Invitation(models.Model):
+    """One team's offer to take in another, which is often a team of one."""
+
+    host = models.ForeignKey(Team, models.CASCADE, related_name="invitations_sent")
+    guest = models.ForeignKey(Team, models.CASCADE, related_name="invitations_received")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["host", "guest"], name="one_invitation_a_pair")]
+
+    def __str__(self) -> str:
+        return f"{self.host} invites {self.guest}"
+
+
+class Method(models.Model):
+    """A team's code, or a description of what it did. Stored, and never run."""
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="methods")
+    description = models.TextField(blank=True)
+    file_name = models.CharField(max_length=255, blank=True)
+    file_key = models.CharField(max_length=100, blank=True)
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Method of {self.team}"

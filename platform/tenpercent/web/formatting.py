@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 import nh3
 from django import template
+from django.conf import settings
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
@@ -23,6 +24,11 @@ def markdown(text: str) -> SafeString:
 @register.filter
 def rmse(score: float | None) -> str:
     return "" if score is None else f"{score:.4f}"
+
+
+@register.filter
+def percent(share: float) -> str:
+    return f"{share:.0%}"
 
 
 @register.filter
@@ -47,3 +53,14 @@ def tab(context: template.Context, label: str, route: str, *arguments: object, e
     url, path = reverse(route, args=arguments), context["request"].path
     current = "page" if path == url or (not exact and path.startswith(url)) else "false"
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, current, label)
+
+
+@register.simple_tag
+def mail_is_set_up() -> bool:
+    return bool(settings.MAIL_IS_SET_UP)
+
+
+@register.inclusion_tag("parts/act.html")
+def act(label: str, route: str, *arguments: object, **options: str) -> dict[str, object]:
+    """A button that posts. Its options are `style`, `name`, and a question to `confirm`."""
+    return {"label": label, "url": reverse(route, args=arguments), "style": "secondary", **options}

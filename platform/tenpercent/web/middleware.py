@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
@@ -9,8 +10,11 @@ from django.shortcuts import redirect, render
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
 
-from tenpercent.refusals import Forbidden, Refusal
+from tenpercent.refusals import Forbidden, Invalid, Refusal
 from tenpercent.transfers import body_length
+from tenpercent_scoring.errors import InputError
+
+MOST_BYTES_DRAINED = 32_000_000
 
 
 class BodyLimitMiddleware(MiddlewareMixin):
@@ -28,17 +32,27 @@ class BodyLimitMiddleware(MiddlewareMixin):
             return JsonResponse({"message": "This request is too large."}, status=413)
         return None
 
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        # A client that is cut off while it is still sending reports a network error, and not our answer.
+        if 0 < body_length(request) <= MOST_BYTES_DRAINED:
+            with suppress(OSError):
+                while request.read(1 << 16):
+                    pass
+        return response
+
 
 class RefusalMiddleware(MiddlewareMixin):
     """Shows a rule's refusal on the page that the form came from, or else on a page of its own."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if not isinstance(error, Refusal):
+        if not isinstance(error, InputError):
             return None
-        if isinstance(error, Forbidden) and not request.user.is_authenticated:
-            return redirect_to_login(request.get_full_path())
+        error = error if isinstance(error, Refusal) else Invalid(str(error))
         origin = request.headers.get("Referer", "")
-        if request.method == "POST" and url_has_allowed_host_and_scheme(origin, request.get_host()):
+        from_a_form = request.method == "POST" and url_has_allowed_host_and_scheme(origin, request.get_host())
+        if isinstance(error, Forbidden) and not request.user.is_authenticated:
+            return redirect_to_login(origin if from_a_form else request.get_full_path())
+        if from_a_form:
             messages.error(request, str(error))
             return redirect(origin)
         response = render(request, "refused.html", {"reason": error}, status=error.status)

@@ -1,17 +1,30 @@
 """What the views share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import wraps
-from typing import Any, Concatenate
+from typing import Any, Concatenate, TypeVar
 
+from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import render
+from django.core.paginator import Page, Paginator
+from django.db.models import Model, QuerySet
+from django.forms import BaseForm
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
+from django.shortcuts import redirect, render
+from django.views.decorators.csrf import csrf_protect
 
 from tenpercent.accounts.models import Account
+from tenpercent.competitions.admission import has_accepted_rules
+from tenpercent.refusals import Forbidden, Invalid
 from tenpercent.workflows.access import Visit, visit
+from tenpercent_scoring.errors import InputError
 
+M = TypeVar("M", bound=Model)
 View = Callable[..., HttpResponseBase]
+CompetitionView = Callable[Concatenate[HttpRequest, Visit, ...], HttpResponseBase]
+PREVIEW = "previewing"
 
 
 def account_of(request: HttpRequest) -> Account | None:
@@ -30,18 +43,79 @@ def with_account(view: Callable[Concatenate[HttpRequest, Account, ...], HttpResp
     return wrapped
 
 
-def in_competition(view: Callable[Concatenate[HttpRequest, Visit, ...], HttpResponseBase]) -> View:
+def in_competition(view: CompetitionView) -> View:
     """For a page under /c/SLUG/. The view is given the visit in place of the slug."""
 
     @wraps(view)
     def wrapped(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponseBase:
-        return view(request, visit(account_of(request), slug), **arguments)
+        here = visit(account_of(request), slug)
+        if here.is_organizer and request.session.get(PREVIEW) == here.competition.pk:
+            here = replace(here, is_organizer=False, is_preview=True)
+        return view(request, here, **arguments)
+
+    return wrapped
+
+
+def for_organizers(view: Callable[Concatenate[HttpRequest, Visit, Account, ...], HttpResponseBase]) -> View:
+    """For a page under /c/SLUG/manage/. Going to one ends a look at the participants' view."""
+
+    @wraps(view)
+    def wrapped(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponseBase:
+        here = visit(account_of(request), slug)
+        organizer = here.as_organizer()
+        request.session.pop(PREVIEW, None)
+        return view(request, here, organizer, **arguments)
 
     return wrapped
 
 
 def show(request: HttpRequest, here: Visit, template: str, /, **context: object) -> HttpResponse:
-    return render(request, template, {"here": here, "competition": here.competition, **context})
+    competition = here.competition
+    context |= {"here": here, "competition": competition}
+    if here.team and here.account and not competition.is_final:
+        context["must_accept_rules"] = not has_accepted_rules(competition, here.account)
+        context["must_attach_method"] = competition.requires_method and not here.team.methods.exists()
+    return render(request, template, context)
+
+
+def back(request: HttpRequest, here: Visit, route: str, news: str = "") -> HttpResponse:
+    if news:
+        messages.success(request, news)
+    return redirect(route, here.competition.slug)
+
+
+def posted(request: HttpRequest) -> QueryDict | None:
+    return request.POST if request.method == "POST" else None
+
+
+def cleaned(form: BaseForm) -> dict[str, Any]:
+    """For a small form that is not shown again: its first fault becomes a refusal."""
+    for name, faults in form.errors.items():
+        raise Invalid(f"{form[name].label}: {faults[0]}" if name in form.fields else str(faults[0]))
+    return form.cleaned_data
+
+
+@contextmanager
+def refusals_on(form: BaseForm) -> Iterator[None]:
+    """Show a rule's refusal above the form, which keeps what was typed."""
+    try:
+        yield
+    except InputError as refusal:
+        form.add_error(None, str(refusal))
+
+
+def check_csrf(request: HttpRequest) -> None:
+    """For an upload's view, which is exempt at first: the check reads the body, so it has to come later."""
+    if csrf_protect(lambda request: None)(request) is not None:
+        raise Forbidden("This form has expired. Reload the page, and send it again.")
+
+
+def paginate(request: HttpRequest, rows: QuerySet[M], size: int = 50) -> "Page[M]":
+    return Paginator(rows, size).get_page(page_number(request))
+
+
+def search_text(request: HttpRequest) -> str:
+    return request.GET.get("q", "").replace("\0", "").strip()
 
 
 def page_number(request: HttpRequest) -> int:

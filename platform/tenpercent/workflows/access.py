@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
-from django.utils import timezone
 
 from tenpercent.accounts.models import Account
+from tenpercent.competitions.admission import private_ones_admitting
 from tenpercent.competitions.models import Competition
 from tenpercent.datasets.models import SplitFile
 from tenpercent.refusals import Forbidden
 from tenpercent.submissions.models import Submission
-from tenpercent.teams.models import Team
+from tenpercent.teams.models import Method, Team
 
 
 @dataclass(frozen=True)
@@ -22,12 +22,16 @@ class Visit:
     account: Account | None
     team: Team | None
     is_organizer: bool
+    is_preview: bool = False
+    """An organizer who is looking at the pages as a participant would see them."""
 
     @property
     def may_download(self) -> bool:
-        return self.is_organizer or self.team is not None
+        return self.is_organizer or self.is_preview or self.team is not None
 
     def as_member(self) -> tuple[Account, Team]:
+        if self.is_organizer or self.is_preview:
+            raise Forbidden("Organizers can know the answers, so they cannot compete.")
         if self.account is None or self.team is None:
             raise Forbidden("Join this competition first.")
         return self.account, self.team
@@ -39,10 +43,13 @@ class Visit:
 
 
 def visible_competitions(account: Account | None) -> QuerySet[Competition]:
-    visible = Q(opens_at__lte=timezone.now())
+    """A draft shows once it has an opening time; a private competition only to those who may enter it."""
+    announced = Q(opens_at__isnull=False)
+    visible = announced & Q(is_private=False)
     if account:
-        visible |= Q(pk__in=account.organized.all())
-    return Competition.objects.filter(visible).select_related("split__dataset")
+        visible |= Q(pk__in=account.organized.all()) | Q(pk__in=account.memberships.values("competition"))
+        visible |= announced & private_ones_admitting(account)
+    return Competition.objects.filter(visible).select_related("dataset", "prepared_split")
 
 
 def visit(account: Account | None, slug: str) -> Visit:
@@ -59,6 +66,27 @@ def published_file(visit: Visit, name: str) -> SplitFile:
     return get_object_or_404(visit.competition.split.files, is_published=True, name=name)
 
 
+def _own_or_organized(account: Account) -> Q:
+    return Q(team__in=account.memberships.values("team")) | Q(team__competition__in=account.organized.all())
+
+
 def readable_submissions(account: Account) -> QuerySet[Submission]:
-    own_teams = account.memberships.values("team")
-    return Submission.objects.filter(Q(team__in=own_teams) | Q(competition__in=account.organized.all()))
+    return Submission.objects.filter(_own_or_organized(account))
+
+
+def readable_methods(account: Account) -> QuerySet[Method]:
+    return Method.objects.filter(_own_or_organized(account))
+
+
+def require_right_to_organize(account: Account | None) -> None:
+    """None stands for a command on the host, which may do anything."""
+    if account and not account.may_create_competitions:
+        raise Forbidden("A site admin has to give you the right to create competitions.")
+
+
+def team_under_lock(competition: Competition, account: Account) -> Team:
+    """The account's team now, which after a wait for the lock may not be the one that the visit found."""
+    membership = competition.memberships.select_related("team").filter(account=account).first()
+    if membership is None:
+        raise Forbidden("Join this competition first.")
+    return membership.team

@@ -1,18 +1,27 @@
-"""The jobs that put the reference models on the board."""
+"""Choosing the anchors, and the jobs that put them on the board."""
 
+from collections.abc import Collection
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
+from django.core.files import File
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
+from tenpercent import files
+from tenpercent.accounts.models import Account
 from tenpercent.anchors.models import Anchor
 from tenpercent.anchors.training import predictions_of
+from tenpercent.audit.log import record
 from tenpercent.competitions.locking import locked
 from tenpercent.competitions.models import Competition
 from tenpercent.datasets.solutions import Marks, mark
 from tenpercent.jobs.handlers import Commit, Handler, register
-from tenpercent.jobs.queueing import enqueue
+from tenpercent.jobs.queueing import restart, withdraw
+from tenpercent.refusals import Invalid, Refusal
 from tenpercent.standings.replay import shown
+from tenpercent.workflows.ranking import watch_the_line
 from tenpercent_baselines.registry import MODELS
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.progress import Progress
@@ -22,22 +31,81 @@ def cost_order(model: str) -> int:
     return 1 + list(MODELS).index(model)
 
 
-def start_anchors(competition: Competition) -> None:
-    for model in MODELS:
-        anchor = competition.anchors.create(name=model)
-        enqueue(TRAIN, anchor.pk, competition.scope, priority=cost_order(model))
+def start(competition: Competition, anchor: Anchor) -> None:
+    """Put an anchor back to waiting. Its job follows as soon as there is a split."""
+    anchor.status, anchor.reason = Anchor.Status.WAITING, ""
+    anchor.save()
+    if competition.prepared_split_id is None:
+        withdraw(_handler(anchor), anchor.pk)
+    else:
+        restart(
+            _handler(anchor), anchor.pk, competition.scope, 0 if anchor.file_key else cost_order(anchor.name)
+        )
 
 
-def _train(anchor_id: int, progress: Progress) -> Commit:
-    anchor = Anchor.objects.select_related("competition__split").get(pk=anchor_id)
+def discard(anchor: Anchor) -> None:
+    withdraw(_handler(anchor), anchor.pk)
+    files.discard_on_commit(anchor.file_key)
+    anchor.delete()
+
+
+def choose_models(competition: Competition, organizer: Account, models: Collection[str]) -> None:
+    with locked(competition.pk) as competition:
+        present = {anchor.name: anchor for anchor in competition.anchors.filter(file_key="")}
+        for name in present.keys() - models:
+            remove(competition, organizer, present[name].pk)
+        for name in (name for name in MODELS if name in models and name not in present):
+            start(competition, Anchor(competition=competition, name=name))
+            record(competition.scope, organizer, f"added the anchor {name}")
+
+
+def add_from_file(competition: Competition, organizer: Account, name: str, upload: "File[Any]") -> None:
+    key = files.store("anchors", upload)
+    with locked(competition.pk) as competition:
+        if name.lower() in MODELS or competition.anchors.filter(name__iexact=name).exists():
+            files.discard(key)
+            raise Invalid(f"The name {name} is taken by another anchor or a built-in model.")
+        start(competition, Anchor(competition=competition, name=name, file_key=key))
+        record(competition.scope, organizer, f"added the anchor {name}, from a file")
+
+
+def remove(competition: Competition, organizer: Account, anchor_id: int) -> None:
+    with locked(competition.pk) as competition:
+        anchor = get_object_or_404(competition.anchors, pk=anchor_id)
+        if anchor.name == competition.house_model:
+            raise Refusal(f"{anchor} is the house anchor, so it has to stay.")
+        record(competition.scope, organizer, f"removed the anchor {anchor}")
+        discard(anchor)
+
+
+def rerun(competition: Competition, organizer: Account, anchor_id: int) -> None:
+    with locked(competition.pk) as competition:
+        anchor = get_object_or_404(competition.anchors, pk=anchor_id)
+        start(competition, anchor)
+        record(competition.scope, organizer, f"reran the anchor {anchor}")
+
+
+def freeze_house_score(competition: Competition) -> None:
+    """The caller holds the competition's lock."""
+    house = competition.anchors.filter(name=competition.house_model, status=Anchor.Status.SCORED).first()
+    if competition.house_quiz_rmse is None and house and house.quiz_rmse and house.test_rmse:
+        competition.house_quiz_rmse = shown(house.quiz_rmse)
+        competition.house_test_rmse = shown(house.test_rmse)
+        competition.save(update_fields=["house_quiz_rmse", "house_test_rmse"])
+    watch_the_line(competition)
+
+
+def _compute(anchor_id: int, progress: Progress) -> Commit:
+    anchor = Anchor.objects.select_related("competition__prepared_split").get(pk=anchor_id)
     split = anchor.competition.split
     try:
+        if anchor.file_key:
+            with files.read(anchor.file_key) as upload:
+                return partial(_record, anchor, mark(split, upload, anchor.name), {})
         with predictions_of(anchor.name, split, progress) as (path, report), path.open("rb") as predictions:
-            marks = mark(split, predictions, path.name)
+            return partial(_record, anchor, mark(split, predictions, path.name), asdict(report))
     except InputError as error:
-        reason = str(error)
-        return lambda: _set_aside(anchor_id, Anchor.Status.SKIPPED, reason)
-    return lambda: _record(anchor, marks, asdict(report))
+        return partial(_set_aside, anchor_id, str(error).replace("\0", ""), Anchor.Status.SKIPPED)
 
 
 def _record(anchor: Anchor, marks: Marks, report: dict[str, Any]) -> None:
@@ -47,20 +115,19 @@ def _record(anchor: Anchor, marks: Marks, report: dict[str, Any]) -> None:
             report=report,
             quiz_rmse=marks.quiz_rmse,
             test_rmse=marks.test_rmse,
+            sketch=marks.sketch,
             scored_at=timezone.now(),
         )
-        if anchor.name == competition.house_model and competition.house_quiz_rmse is None:
-            competition.house_quiz_rmse = shown(marks.quiz_rmse)
-            competition.house_test_rmse = shown(marks.test_rmse)
-            competition.save(update_fields=["house_quiz_rmse", "house_test_rmse"])
+        freeze_house_score(competition)
 
 
-def _set_aside(anchor_id: int, status: Anchor.Status, reason: str) -> None:
+def _set_aside(anchor_id: int, reason: str, status: Anchor.Status = Anchor.Status.FAILED) -> None:
     Anchor.objects.filter(pk=anchor_id, status=Anchor.Status.WAITING).update(status=status, reason=reason)
 
 
-def _fail(anchor_id: int, reason: str) -> None:
-    _set_aside(anchor_id, Anchor.Status.FAILED, reason)
+def _handler(anchor: Anchor) -> Handler:
+    return MARK if anchor.file_key else TRAIN
 
 
-TRAIN = register(Handler("anchor", "training", _train, _fail))
+TRAIN = register(Handler("anchor", "training", _compute, _set_aside))
+MARK = register(Handler("anchor-file", "scoring", _compute, _set_aside))

@@ -1,15 +1,23 @@
-"""Closing, reopening, and making the results final."""
+"""Deadlines, closing, and making the results final."""
 
+from datetime import datetime, timedelta
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from tenpercent.accounts.models import Account
 from tenpercent.audit.log import record
-from tenpercent.competitions.calendar import require_open, require_unfinished
+from tenpercent.competitions.calendar import local_time, require_open, require_unfinished
 from tenpercent.competitions.locking import locked
 from tenpercent.competitions.models import Competition, Phase
-from tenpercent.refusals import Refusal
+from tenpercent.competitions.validation import validate
+from tenpercent.refusals import Invalid, Refusal
+from tenpercent.standings.prize import leader_past_the_line
+from tenpercent.standings.storing import refresh_standing
 from tenpercent.submissions.arrivals import is_arriving
-from tenpercent.submissions.models import PENDING
+from tenpercent.submissions.models import COUNTED, PENDING, Status, Submission
+from tenpercent.teams.models import Team
+from tenpercent.workflows.announcing import announce
 
 
 def close(competition: Competition, organizer: Account) -> None:
@@ -22,20 +30,49 @@ def close(competition: Competition, organizer: Account) -> None:
         record(competition.scope, organizer, "closed the competition")
 
 
-def reopen(competition: Competition, organizer: Account) -> None:
+def set_deadlines(
+    competition: Competition, organizer: Account, closes_at: datetime | None, merges_close_at: datetime | None
+) -> None:
+    """Move or lift the deadlines. For a closed competition, that reopens it."""
     with locked(competition.pk) as competition:
         require_unfinished(competition)
-        _require_closed(competition)
-        competition.closes_at = competition.publish_requested_at = None
-        competition.save(update_fields=["closes_at", "publish_requested_at"])
-        record(competition.scope, organizer, "reopened the competition, with no deadline")
+        if closes_at != competition.closes_at:
+            if closes_at and closes_at <= timezone.now():
+                raise Invalid("That deadline has already passed.")
+            competition.publish_requested_at = None
+        competition.closes_at, competition.merges_close_at = closes_at, merges_close_at
+        validate(competition)
+        competition.save()
+        closing, merging = (
+            local_time(competition, at) if at else "none" for at in (closes_at, merges_close_at)
+        )
+        record(
+            competition.scope, organizer, f"set the deadline to {closing}, and that for merges to {merging}"
+        )
+
+
+def start_last_call(competition: Competition, organizer: Account) -> None:
+    with locked(competition.pk) as competition:
+        require_open(competition)
+        if not competition.last_call_days or competition.last_call_at:
+            raise Refusal("This competition has no last call left to start.")
+        if leader_past_the_line(competition) is None:
+            raise Refusal("No team has crossed the prize line.")
+        competition.last_call_at = timezone.now()
+        competition.closes_at = competition.last_call_at + timedelta(days=competition.last_call_days)
+        competition.save(update_fields=["last_call_at", "closes_at"])
+        record(competition.scope, organizer, "started the last call")
+        deadline = local_time(competition, competition.closes_at)
+        text = f"A team has crossed the prize line. The competition closes on {deadline}."
+        announce(competition, organizer, "Last call", text)
 
 
 def publish(competition: Competition, organizer: Account) -> Competition:
     """Make the results final: now, or as soon as the last timely upload is scored."""
     with locked(competition.pk) as competition:
         if competition.publish_requested_at is None:
-            _require_closed(competition)
+            if competition.phase != Phase.CLOSED:
+                raise Refusal("This competition is not closed.")
             competition.publish_requested_at = timezone.now()
             competition.save(update_fields=["publish_requested_at"])
             record(competition.scope, organizer, "asked for the results to be published")
@@ -43,15 +80,38 @@ def publish(competition: Competition, organizer: Account) -> Competition:
         return competition
 
 
+def failures_in_the_way(competition: Competition) -> QuerySet[Submission]:
+    """Uploads that the platform failed, unless they were waived or the team has sent the same file again."""
+    again = Submission.objects.filter(team=OuterRef("team"), sha256=OuterRef("sha256"), status__in=COUNTED)
+    return competition.submissions.filter(~Exists(again), status=Status.FAILED, is_waived=False)
+
+
+def teams_without_method(competition: Competition) -> QuerySet[Team]:
+    ranked = competition.teams.filter(standing__isnull=False, methods=None)
+    return ranked if competition.requires_method else ranked.none()
+
+
 def finalize_if_ready(competition: Competition) -> None:
     """The caller holds the competition's lock."""
-    if competition.is_final or competition.publish_requested_at is None:
+    if competition.is_final or competition.publish_requested_at is None or _is_still_scoring(competition):
         return
-    if is_arriving(competition) or competition.submissions.filter(status__in=PENDING).exists():
-        return
+    for team in teams_without_method(competition):
+        team.disqualified_for = "It did not attach its method."
+        team.save(update_fields=["disqualified_for"])
+        refresh_standing(competition, team)
+        record(competition.scope, None, f"disqualified {team}, which did not attach its method")
     competition.final_at = timezone.now()
     competition.save(update_fields=["final_at"])
     record(competition.scope, None, "made the results final")
+
+
+def _is_still_scoring(competition: Competition) -> bool:
+    return (
+        is_arriving(competition)
+        or competition.submissions.filter(Q(status__in=PENDING) | Q(is_rescoring=True)).exists()
+        or competition.teams.filter(awaits_ladder=True).exists()
+        or failures_in_the_way(competition).exists()
+    )
 
 
 def finalize_waiting() -> None:
@@ -59,8 +119,3 @@ def finalize_waiting() -> None:
     for waiting in Competition.objects.filter(publish_requested_at__isnull=False, final_at=None):
         with locked(waiting.pk) as competition:
             finalize_if_ready(competition)
-
-
-def _require_closed(competition: Competition) -> None:
-    if competition.phase != Phase.CLOSED:
-        raise Refusal("This competition is not closed.")

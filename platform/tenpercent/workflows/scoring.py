@@ -1,44 +1,62 @@
-"""The job that scores a submission."""
+"""The job that scores a submission, for the first time or again."""
+
+from functools import partial
+
+from django.db.models import Q
 
 from tenpercent import files
 from tenpercent.competitions.locking import locked
 from tenpercent.datasets.solutions import mark
 from tenpercent.jobs.handlers import Commit, Handler, register
-from tenpercent.standings.storing import refresh_standing
+from tenpercent.standings.models import Comparison
 from tenpercent.submissions.models import PENDING, Status, Submission
-from tenpercent.workflows.closing import finalize_if_ready
+from tenpercent.workflows.ranking import rerank
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.progress import Progress
+from tenpercent_scoring.storing import save_predictions
 
 
 def _score(submission_id: int, progress: Progress) -> Commit:
-    submission = Submission.objects.select_related("competition__split").get(pk=submission_id)
+    submission = Submission.objects.select_related("competition__prepared_split").get(pk=submission_id)
     Submission.objects.filter(pk=submission_id, status=Status.QUEUED).update(status=Status.RUNNING)
     try:
         with files.read(submission.file_key) as upload:
             marks = mark(submission.competition.split, upload, submission.file_name)
     except InputError as error:
-        reason = str(error)
-        return lambda: _settle(submission_id, Status.REFUSED, reason)
-    return lambda: _settle(
-        submission_id, Status.SCORED, "\n".join(marks.notices), marks.quiz_rmse, marks.test_rmse
+        reason = str(error).replace("\0", "")  # a quoted cell can hold what PostgreSQL cannot
+        return partial(
+            _settle, submission, status=Status.REFUSED, message=reason, quiz_rmse=None, test_rmse=None
+        )
+    return partial(
+        _settle,
+        submission,
+        status=Status.SCORED,
+        message="\n".join(marks.notices),
+        quiz_rmse=marks.quiz_rmse,
+        test_rmse=marks.test_rmse,
+        sketch=marks.sketch,
+        predictions_key=files.store_written("predictions", partial(save_predictions, marks.predictions)),
     )
 
 
 def _fail(submission_id: int, reason: str) -> None:
-    _settle(submission_id, Status.FAILED, f"{reason} The fault is the platform's, and this cost no quota.")
+    submission = Submission.objects.get(pk=submission_id)
+    if submission.is_rescoring:
+        _settle(submission)  # its old score stands
+    else:
+        message = f"{reason} The fault is the platform's, and this cost no quota."
+        _settle(submission, status=Status.FAILED, message=message)
 
 
-def _settle(
-    submission_id: int, status: Status, message: str, quiz: float | None = None, test: float | None = None
-) -> None:
-    submission = Submission.objects.filter(pk=submission_id)
-    with locked(submission.get().competition_id) as competition:
-        printable = message.replace("\0", "")  # a quoted cell can hold anything, and PostgreSQL cannot
-        pending = submission.filter(status__in=PENDING)
-        if pending.update(status=status, message=printable, quiz_rmse=quiz, test_rmse=test):
-            refresh_standing(competition, submission.get().team_id)
-            finalize_if_ready(competition)
+def _settle(submission: Submission, **result: object) -> None:
+    with locked(submission.competition_id) as competition:
+        row = Submission.objects.filter(pk=submission.pk)
+        if not row.filter(Q(status__in=PENDING) | Q(is_rescoring=True)).update(**result, is_rescoring=False):
+            return
+        if submission.predictions_key and "predictions_key" in result:
+            files.discard_on_commit(submission.predictions_key)
+            Comparison.objects.filter(Q(candidate=submission) | Q(best=submission)).delete()
+        rerank(competition, row.get().team_id)
 
 
 SCORE = register(Handler("score", "scoring", _score, _fail))

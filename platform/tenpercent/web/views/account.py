@@ -1,18 +1,16 @@
-from allauth.account.forms import SignupForm
+from allauth.account.decorators import reauthentication_required
 from django import forms
 from django.contrib import messages
-from django.contrib.auth import login
-from django.db import transaction
-from django.http import Http404, HttpRequest, HttpResponse
+from django.contrib.auth import logout
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from tenpercent.accounts.first_admin import key_is_valid
 from tenpercent.accounts.models import Account
 from tenpercent.accounts.tokens import issue_token
 from tenpercent.web.pages import with_account
-from tenpercent.workflows.creating import appoint_first_admin
+from tenpercent.workflows.retiring import delete_account
 
 
 class TokenForm(forms.Form):
@@ -36,15 +34,12 @@ def revoke_token(request: HttpRequest, account: Account, token_id: int) -> HttpR
     return redirect("profile")
 
 
-def setup(request: HttpRequest, key: str) -> HttpResponse:
-    if not key_is_valid(key):
-        raise Http404
-    form = SignupForm(request.POST or None)
-    if not form.is_valid():
-        return render(request, "profile/setup.html", {"form": form})
-    with transaction.atomic():
-        account = form.save(request)
-        appoint_first_admin(account)
-    login(request, account)
-    messages.success(request, "You are this site's admin.")
+@with_account
+@reauthentication_required  # type: ignore[untyped-decorator]
+def delete(request: HttpRequest, account: Account) -> HttpResponse:
+    if request.method != "POST":
+        return render(request, "profile/delete.html")
+    delete_account(account)
+    logout(request)
+    messages.success(request, "Your account is deleted.")
     return redirect("home")

@@ -1,16 +1,14 @@
-"""A competition's description, data and rules."""
+"""The pages that describe a competition."""
 
-from django import forms
-from django.contrib import messages
 from django.http import FileResponse, HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404
 
+from tenpercent.anchors.recipes import recipes_of
 from tenpercent.datasets.splitting import BUNDLE
-from tenpercent.refusals import Forbidden
 from tenpercent.standings.board import board_page, winner
+from tenpercent.standings.prize import prize_line
 from tenpercent.transfers import download
 from tenpercent.web.pages import in_competition, show
-from tenpercent.workflows import joining
 from tenpercent.workflows.access import Visit, published_file
 
 PURPOSES = {
@@ -21,21 +19,28 @@ PURPOSES = {
     "items.csv": "The catalogue.",
     "users.csv": "Features of the users.",
     "implicit.csv": "Pairs that were seen but not rated.",
+    "TERMS.txt": "The terms on which you may use the data.",
     "manifest.json": "The scale, row counts and checksums.",
 }
 
 
-class JoinForm(forms.Form):
-    team_name = forms.CharField(
-        max_length=60, required=False, help_text="Leave it empty to use your username."
+@in_competition
+def overview(request: HttpRequest, here: Visit) -> HttpResponse:
+    competition = here.competition
+    return show(
+        request,
+        here,
+        "competition/overview.html",
+        leaders=[row for row in board_page(competition, size=5).rows if row.kind == "team"],
+        winner=winner(competition),
+        line=prize_line(competition.house_quiz_rmse, competition.target),
     )
-    accept = forms.BooleanField(label="I accept the rules")
 
 
 @in_competition
-def overview(request: HttpRequest, here: Visit) -> HttpResponse:
-    leaders = [row for row in board_page(here.competition, size=5).rows if row.kind == "team"]
-    return show(request, here, "competition/overview.html", leaders=leaders, winner=winner(here.competition))
+def page(request: HttpRequest, here: Visit, page_id: int) -> HttpResponse:
+    found = get_object_or_404(here.competition.pages, pk=page_id)
+    return show(request, here, "competition/page.html", title=found.title, body=found.body)
 
 
 @in_competition
@@ -52,12 +57,12 @@ def file(request: HttpRequest, here: Visit, name: str) -> FileResponse:
 
 
 @in_competition
-def rules(request: HttpRequest, here: Visit) -> HttpResponse:
-    form = JoinForm(request.POST if request.method == "POST" else None)
-    if not form.is_valid():
-        return show(request, here, "competition/rules.html", form=form)
-    if here.account is None:
-        raise Forbidden("Sign in first.")
-    team = joining.join(here.competition, here.account, form.cleaned_data["team_name"])
-    messages.success(request, f"You are in. Your team is called {team.name}.")
-    return redirect("data", here.competition.slug)
+def anchors(request: HttpRequest, here: Visit) -> HttpResponse:
+    competition = here.competition
+    return show(
+        request,
+        here,
+        "competition/anchors.html",
+        recipes=recipes_of(competition),
+        may_see_recipes=here.is_organizer or competition.is_final or not competition.hides_recipes,
+    )

@@ -1,15 +1,32 @@
 from django.db import connection
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
-from tenpercent.web.pages import account_of
-from tenpercent.workflows.access import visible_competitions
+from tenpercent.accounts.models import Account
+from tenpercent.web.forms.setup import NewCompetitionForm
+from tenpercent.web.pages import account_of, posted, refusals_on, with_account
+from tenpercent.workflows.access import require_right_to_organize, visible_competitions
+from tenpercent.workflows.creating import create_draft, plan_competition
 
 
 def home(request: HttpRequest) -> HttpResponse:
     competitions = visible_competitions(account_of(request)).annotate(team_count=Count("teams"))
     return render(request, "home.html", {"competitions": competitions.order_by("-pk")})
+
+
+@with_account
+def new_competition(request: HttpRequest, account: Account) -> HttpResponse:
+    require_right_to_organize(account)
+    form = NewCompetitionForm(posted(request), account, request.GET.get("dataset"))
+    if form.is_valid():
+        with refusals_on(form):
+            settings = dict(form.cleaned_data)
+            dataset = settings.pop("dataset")
+            return redirect(
+                "manage", create_draft(plan_competition(account, **settings), dataset, account).slug
+            )
+    return render(request, "new_competition.html", {"form": form})
 
 
 def health(request: HttpRequest) -> HttpResponse:

@@ -1,36 +1,39 @@
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import FileResponse, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
-from django.views.decorators.csrf import csrf_exempt, csrf_protect
+from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
 from tenpercent.accounts.models import Account
 from tenpercent.standings.feedback import feedback
+from tenpercent.standings.models import Standing
 from tenpercent.submissions.quota import quota_of
+from tenpercent.teams.models import Team
 from tenpercent.transfers import body_length, download, uploaded_file
-from tenpercent.web.pages import in_competition, page_number, show, with_account
+from tenpercent.web.pages import back, check_csrf, in_competition, paginate, show, with_account
 from tenpercent.workflows.access import Visit, readable_submissions
-from tenpercent.workflows.submitting import admit, submit
+from tenpercent.workflows.picking import set_picks
+from tenpercent.workflows.submitting import receiving, submit
 from tenpercent_scoring.limits import max_prediction_bytes
-
-PAGE_SIZE = 25
 
 
 @in_competition
 def history(request: HttpRequest, here: Visit) -> HttpResponse:
-    _, team = here.as_member()
     competition = here.competition
-    submissions = team.submissions.select_related("account").order_by("-received_at", "-pk")
-    page = Paginator(submissions, PAGE_SIZE).get_page(page_number(request))
+    team = Team(pk=0, competition=competition, name="a new team") if here.is_preview else here.as_member()[1]
+    submissions = team.submissions.select_related("account").defer("sketch").order_by("-received_at", "-pk")
+    page = paginate(request, submissions, 25)
+    rows = [feedback(competition, submission) for submission in page]
     return show(
         request,
         here,
         "competition/submissions.html",
+        team=team,
         page=page,
-        rows=[feedback(competition, submission) for submission in page],
-        is_waiting=any(submission.is_pending for submission in page),
+        rows=rows,
+        is_waiting=any(row.is_pending for row in rows),
+        picks=Standing.objects.filter(team=team).values_list("picks", flat=True).first() or [],
         quota=quota_of(competition, team, timezone.now()),
         most_bytes=max_prediction_bytes(competition.split.qualifying_rows),
     )
@@ -40,17 +43,22 @@ def history(request: HttpRequest, here: Visit) -> HttpResponse:
 @require_POST
 @in_competition
 def upload(request: HttpRequest, here: Visit) -> HttpResponse:
-    # The CSRF check reads the body, so it comes after the sender and the length are known to be right.
-    return _accept_upload(request, here, admit(here, body_length(request)))
-
-
-@csrf_protect
-def _accept_upload(request: HttpRequest, here: Visit, account: Account) -> HttpResponse:
     started = timezone.now()
-    submission = submit(here.competition, account, uploaded_file(request), request.POST.get("note", ""))
+    with receiving(here, body_length(request)) as account:
+        check_csrf(request)
+        submission = submit(here.competition, account, uploaded_file(request), request.POST.get("note", ""))
     if submission.received_at < started:
         messages.info(request, "Your team has already submitted this very file, so it cost no quota.")
-    return redirect("submissions", here.competition.slug)
+    return back(request, here, "submissions")
+
+
+@require_POST
+@in_competition
+def pick(request: HttpRequest, here: Visit, submission_id: int) -> HttpResponse:
+    account, team = here.as_member()
+    others = set(team.submissions.filter(is_pick=True).values_list("pk", flat=True)) - {submission_id}
+    set_picks(here.competition, account, others if "drop" in request.POST else {*others, submission_id})
+    return back(request, here, "submissions")
 
 
 @with_account

@@ -24,3 +24,8 @@ document.addEventListener("change", ({ target }) => {
   const tooLarge = target.files[0]?.size > most;
   target.setCustomValidity(tooLarge ? `This file is over the limit of ${most.toLocaleString()} bytes.` : "");
 });
+
+document.addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});

@@ -1,0 +1,20 @@
+from allauth.account.models import EmailAddress
+from allauth.mfa.models import Authenticator
+from allauth.socialaccount.models import SocialAccount
+
+from tenpercent.accounts.administering import require_another_admin
+from tenpercent.accounts.models import Account
+
+
+def erase(account: Account) -> None:
+    """Remove all that says who it was, and every way to sign in. The row stays, for what points at it."""
+    require_another_admin(account)
+    for model in (EmailAddress, Authenticator, SocialAccount):
+        model.objects.filter(user=account).delete()
+    account.tokens.all().delete()
+    # With a space, which no one can sign up with.
+    account.username = f"deleted account {account.pk}"
+    account.email = account.first_name = account.last_name = ""
+    account.is_active = account.is_superuser = account.can_organize = False
+    account.set_unusable_password()
+    account.save()

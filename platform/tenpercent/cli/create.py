@@ -1,0 +1,94 @@
+from dataclasses import asdict
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tenpercent.cli import splitting_options as splitting
+from tenpercent.cli.console import JsonFlag, notify, progress_bar, report
+from tenpercent.cli.reading_options import with_read_options
+from tenpercent.site import start
+from tenpercent_scoring.reading.options import ReadOptions
+from tenpercent_scoring.split_rule import NETFLIX_RULE, SplitRule
+
+app = typer.Typer()
+
+
+class Preset(StrEnum):
+    STANDARD = "standard"
+    NETFLIX = "netflix"
+    CLASSROOM = "classroom"
+
+
+class Entry(StrEnum):
+    OPEN = "open"
+    LINK = "link"
+    APPROVAL = "approval"
+
+
+@app.command()
+@with_read_options
+@splitting.with_extras
+@splitting.with_split_rule
+def create(
+    slug: Annotated[str, typer.Argument(help="The competition's name in addresses.")],
+    ratings: Annotated[Path, typer.Option(exists=True, help="The ratings to split.")],
+    title: Annotated[str | None, typer.Option(help="Default: the slug.")] = None,
+    organizer: Annotated[str | None, typer.Option(help="A username. Default: the first admin.")] = None,
+    preset: Preset = Preset.STANDARD,
+    quota: Annotated[int | None, typer.Option(help="Submissions a team and day.")] = None,
+    entry: Annotated[Entry | None, typer.Option(help="Default: open if mail is set up, else link.")] = None,
+    draft: Annotated[bool, typer.Option("--draft", help="Leave the opening to the browser.")] = False,
+    reuse: Annotated[bool, typer.Option("--reuse", help="Accept ratings that were used before.")] = False,
+    seed: splitting.Seed = None,
+    *,
+    extras: splitting.Extras,
+    rule: SplitRule,
+    options: ReadOptions,
+    as_json: JsonFlag = False,
+) -> None:
+    """Create a competition from ratings on this host, and open it."""
+    start.open_site()
+
+    from tenpercent.accounts.first_admin import first_admin
+    from tenpercent.accounts.models import Account
+    from tenpercent.datasets.models import Dataset
+    from tenpercent.datasets.reading import read_files
+    from tenpercent.datasets.splitting import cut_contents
+    from tenpercent.ops.launching import launch
+    from tenpercent.workflows.admitting import invitation_path
+    from tenpercent.workflows.creating import plan_competition
+    from tenpercent_scoring.preview import Preview
+
+    account = Account.objects.filter(username__iexact=organizer).first() if organizer else first_admin()
+    if organizer and account is None:
+        raise typer.BadParameter(f"There is no account called {organizer}.", param_hint="--organizer")
+    chosen = {
+        "daily_quota": quota,
+        "entry": entry,
+        "split_rule": None if rule == NETFLIX_RULE else asdict(rule),
+    }
+    settings = {name: value for name, value in chosen.items() if value is not None}
+    plan = plan_competition(account, preset, slug=slug, title=title or slug, **settings)
+    dataset = Dataset(
+        owner=account,
+        name=ratings.name[:200],
+        item_columns=extras.publish_item or [],
+        user_columns=extras.publish_user or [],
+        terms=extras.terms,
+    )
+    with progress_bar() as progress:
+        reading = read_files({"ratings": ratings, **extras.paths()}, options, progress)
+        notices = [*reading.report["notices"], *extras.notices(list(reading.report["user_columns"]) or None)]
+        cut = cut_contents(reading.contents, SplitRule(**plan.split_rule), seed)
+        made = launch(
+            plan, dataset, reading, cut, account, as_draft=draft, accept_reuse=reuse, progress=progress
+        )
+
+    preview = Preview(**made.split.preview)
+    notify([*notices, *(preview.warnings if as_json else [])])
+    invitation = invitation_path(made.invitation_key) if made.entry == Entry.LINK else None
+    lines = [*preview.lines(), f"Created /c/{slug}/{', as a draft' * draft}."]
+    lines += [f"Participants enter through {invitation}"] if invitation else []
+    report({"slug": slug, "invitation": invitation, **preview.as_json()}, "\n".join(lines), as_json=as_json)

@@ -1,0 +1,58 @@
+"""Who may enter a competition."""
+
+from allauth.account.models import EmailAddress
+from django.db.models import Q, QuerySet
+
+from tenpercent.accounts.models import Account
+from tenpercent.competitions.models import Admission, Competition, Entry, Seat
+from tenpercent.competitions.validation import domains_of
+
+NOT_ADMITTED = {
+    Entry.LINK: "This competition is by invitation. Ask its organizers for the link.",
+    Entry.ROSTER: "This competition is for those on its roster. Ask its organizers for your personal link.",
+    Entry.DOMAIN: "This competition needs a verified e-mail address in one of its domains.",
+    Entry.APPROVAL: "An organizer has to approve you before you can join.",
+}
+
+
+def _verified_addresses(account: Account) -> list[str]:
+    verified = EmailAddress.objects.filter(user=account, verified=True)
+    return [address.lower() for address in verified.values_list("email", flat=True)]
+
+
+def seats_for(account: Account) -> QuerySet[Seat]:
+    """The seats that an account has taken, and the free ones with its address."""
+    return Seat.objects.filter(Q(account=account) | Q(account=None, email__in=_verified_addresses(account)))
+
+
+def _in_domain(competition: Competition, addresses: list[str]) -> bool:
+    endings = tuple(mark + domain for domain in domains_of(competition) for mark in "@.")
+    return any(address.endswith(endings) for address in addresses)
+
+
+def is_admitted(competition: Competition, account: Account) -> bool:
+    match competition.entry:
+        case Entry.OPEN:
+            return True
+        case Entry.ROSTER:
+            return seats_for(account).filter(competition=competition).exists()
+        case Entry.DOMAIN:
+            return _in_domain(competition, _verified_addresses(account))
+        case _:
+            return competition.admissions.filter(account=account, state=Admission.State.GRANTED).exists()
+
+
+def private_ones_admitting(account: Account) -> Q:
+    """`is_admitted`, as a filter on private competitions."""
+    addresses = _verified_addresses(account)
+    by_domain = Competition.objects.filter(is_private=True, entry=Entry.DOMAIN).only("email_domains")
+    granted = account.admissions.filter(state=Admission.State.GRANTED)
+    return (
+        Q(entry=Entry.LINK, pk__in=granted.values("competition"))
+        | Q(entry=Entry.ROSTER, pk__in=seats_for(account).values("competition"))
+        | Q(pk__in=[each.pk for each in by_domain if _in_domain(each, addresses)])
+    )
+
+
+def has_accepted_rules(competition: Competition, account: Account) -> bool:
+    return competition.acceptances.filter(account=account, version=competition.rules_version).exists()

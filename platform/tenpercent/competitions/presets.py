@@ -1,0 +1,33 @@
+"""Starting points for a new competition. Everything in one can be changed while it is a draft."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from tenpercent.competitions.models import Entry
+
+
+@dataclass(frozen=True)
+class Preset:
+    title: str
+    summary: str
+    settings: dict[str, Any] = field(default_factory=dict)
+
+
+PRESETS = {
+    "standard": Preset("Standard", "5 submissions a day, and each user's 9 latest ratings held out."),
+    "netflix": Preset(
+        "Netflix Prize",
+        "1 submission a day, a target of 10%, and a last call of 30 days.",
+        {"daily_quota": 1, "target": 10.0, "last_call_days": 30},
+    ),
+    "classroom": Preset(
+        "Classroom",
+        "Private and by invitation, 2 submissions a day, and a fifth of each user's ratings held out.",
+        {
+            "daily_quota": 2,
+            "entry": Entry.LINK,
+            "is_private": True,
+            "split_rule": {"latest": None, "share": 0.2},
+        },
+    ),
+}

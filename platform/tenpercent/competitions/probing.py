@@ -1,0 +1,36 @@
+"""How much a team can gain on the quiz by submitting blindly and keeping what happens to help."""
+
+import math
+from dataclasses import dataclass
+
+from django.utils import timezone
+
+from tenpercent.competitions.models import Competition
+
+DAYS_WITHOUT_A_DEADLINE = 30
+
+
+@dataclass(frozen=True)
+class Probing:
+    days: int
+    submissions: int
+    gain: float
+    resolution: float
+    safe_quota: int
+    """The highest daily quota whose gain stays below the resolution. Zero if only the Ladder helps."""
+
+    @property
+    def is_safe(self) -> bool:
+        return self.gain < self.resolution
+
+
+def blind_probing(competition: Competition) -> Probing:
+    days = DAYS_WITHOUT_A_DEADLINE
+    if competition.closes_at:
+        span = competition.closes_at - (competition.opens_at or timezone.now())
+        days = max(1, math.ceil(span.total_seconds() / 86_400))
+    split = competition.split
+    each = split.preview["typical_rmse"] / (2 * split.counts["quiz"])
+    submissions, resolution = days * competition.daily_quota, split.preview["resolution"]
+    safe_quota = max(0, math.ceil(resolution / (each * days)) - 1) if each else competition.daily_quota
+    return Probing(days, submissions, each * submissions, resolution, safe_quota)

@@ -1,0 +1,51 @@
+"""What makes a competition's settings consistent."""
+
+import re
+from functools import cache
+from zoneinfo import available_timezones
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+
+from tenpercent.competitions.models import Competition, Entry
+from tenpercent.refusals import Invalid
+
+_DOMAIN = re.compile(r"([a-z0-9-]+\.)+[a-z0-9-]+")
+
+
+@cache
+def time_zones() -> list[str]:
+    return sorted(zone for zone in available_timezones() if zone == "UTC" or "/" in zone)
+
+
+def domains_of(competition: Competition) -> list[str]:
+    return re.findall(r"[^\s,;@]+", competition.email_domains.lower())
+
+
+def default_entry() -> Entry:
+    """Where addresses are not verified, anyone could open account after account for fresh quota."""
+    return Entry.OPEN if settings.MAIL_IS_SET_UP else Entry.LINK
+
+
+def validate(competition: Competition) -> None:
+    try:
+        competition.full_clean(exclude=["dataset"])
+    except ValidationError as error:
+        faults = (f"{field}: {' '.join(texts)}" for field, texts in error.message_dict.items())
+        raise Invalid("\n".join(faults)) from None
+    if competition.time_zone not in time_zones():
+        raise Invalid(f"There is no time zone called {competition.time_zone}. Try one like Europe/Berlin.")
+    opens, merges, closes = competition.opens_at, competition.merges_close_at, competition.closes_at
+    if opens and any(moment and moment < opens for moment in (merges, closes)):
+        raise Invalid("A deadline cannot come before the opening.")
+
+
+def validate_entry(competition: Competition) -> None:
+    if competition.is_private and competition.entry in (Entry.OPEN, Entry.APPROVAL):
+        raise Invalid("Outsiders cannot find a private competition: let them in by link, roster or domain.")
+    if competition.entry == Entry.DOMAIN:
+        if not settings.MAIL_IS_SET_UP:
+            raise Invalid("This site sends no mail, so it cannot verify addresses. Use a link or a roster.")
+        domains = domains_of(competition)
+        if not domains or not all(_DOMAIN.fullmatch(domain) for domain in domains):
+            raise Invalid("Give one or more e-mail domains, such as example.edu.")

@@ -1,0 +1,81 @@
+"""From an organizer's files, or from the generator, to a dataset."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from tenpercent import files
+from tenpercent.datasets.contents import Contents, store_contents
+from tenpercent.datasets.models import Dataset
+from tenpercent_scoring.catalogue import STANDARD_ITEM_COLUMNS, Catalogue
+from tenpercent_scoring.progress import Progress, silent
+from tenpercent_scoring.reading.companions import read_companions
+from tenpercent_scoring.reading.options import GUESS_EVERYTHING, ReadOptions
+from tenpercent_scoring.reading.ratings import read_ratings
+from tenpercent_scoring.ready_made import read_ready_made
+from tenpercent_scoring.storing import checksum
+from tenpercent_scoring.summary import summarize
+from tenpercent_scoring.synth import write_synthetic
+
+
+@dataclass(frozen=True)
+class Reading:
+    contents: Contents
+    checksum: str
+    report: dict[str, Any]
+
+
+def read_files(paths: Mapping[str, Path], options: ReadOptions, progress: Progress = silent) -> Reading:
+    """`paths` has `ratings`, and any of `items`, `users` and `implicit`.
+
+    With a `solution`, and any of `qualifying` and `probe`, it is a ready-made split whose train is `ratings`.
+    """
+    if "solution" in paths:
+        file, parts = read_ready_made(
+            paths["ratings"],
+            paths["solution"],
+            qualifying=paths.get("qualifying"),
+            probe=paths.get("probe"),
+            options=options,
+            progress=progress,
+        )
+    else:
+        file, parts = read_ratings(paths["ratings"], options, progress=progress), None
+    items, users, implicit = read_companions(paths)
+    report = {
+        "notices": file.notices,
+        "columns": file.columns,
+        "header": file.header,
+        "preview": file.preview,
+        "duplicates": file.duplicates,
+        "item_columns": _first_values(items),
+        "user_columns": _first_values(users),
+        "implicit": len(implicit) if implicit else 0,
+    }
+    return Reading(Contents(file.ratings, items, users, implicit, parts), checksum(file.ratings), report)
+
+
+def generate(size: str, progress: Progress = silent) -> Reading:
+    with files.scratch_folder() as folder:
+        paths = {name: folder / f"{name}.csv" for name in ("ratings", "items", "users")}
+        write_synthetic(
+            size, paths["ratings"], items_out=paths["items"], users_out=paths["users"], progress=progress
+        )
+        return read_files(paths, GUESS_EVERYTHING, progress)
+
+
+def fill(dataset: Dataset, reading: Reading) -> None:
+    """Store what was read, and set the fields that follow from it. The caller saves the dataset."""
+    dataset.stored = store_contents(reading.contents)
+    dataset.checksum, dataset.report = reading.checksum, reading.report
+    dataset.statistics = asdict(summarize(reading.contents.ratings))
+    standard = [name for name in STANDARD_ITEM_COLUMNS if name in reading.report["item_columns"]]
+    dataset.item_columns = dataset.item_columns or standard
+    if dataset.is_generated:  # only invented users' features are published without being picked
+        dataset.user_columns = list(reading.report["user_columns"])
+
+
+def _first_values(catalogue: Catalogue | None) -> dict[str, str]:
+    columns = catalogue.columns if catalogue else {}
+    return {name: ", ".join(cells[:3].to_pylist())[:80] for name, cells in columns.items()}

@@ -1,0 +1,117 @@
+from typing import Any
+
+from django import forms
+
+from tenpercent.datasets.models import Dataset
+from tenpercent.web.forms.fields import text_area
+from tenpercent_scoring.reading.options import ReadOptions
+
+# The reader's messages name the command's options.
+OPTION_LABELS = {
+    "--user-column": "“User column”",
+    "--item-column": "“Item column”",
+    "--rating-column": "“Rating column”",
+    "--time-column": "“Time column”",
+    "--date-order": "“Date order”",
+    "--scale": "“Lowest rating” and “Highest rating”",
+    "--unrated": "“Unrated value”",
+}
+
+
+def in_form_words(message: str) -> str:
+    for option, label in OPTION_LABELS.items():
+        message = message.replace(option, label)
+    return message
+
+
+class RatingsForm(forms.Form):
+    name = forms.CharField(max_length=200)
+    ratings = forms.FileField(
+        help_text="A table of user, item, rating and time, or a whole MovieLens download."
+    )
+    items = forms.FileField(
+        label="Item features", required=False, help_text="Optional: titles, years, genres."
+    )
+    users = forms.FileField(label="User features", required=False, help_text="Optional.")
+    implicit = forms.FileField(
+        label="Implicit feedback", required=False, help_text="Optional: pairs that were seen but not rated."
+    )
+
+
+class ReadyMadeForm(RatingsForm):
+    field_order = ["name", "ratings", "solution", "qualifying", "probe"]
+
+    ratings = forms.FileField(label="Train")
+    solution = forms.FileField(
+        help_text="The hidden ratings. Unless a column “set” says quiz or test, they are dealt at random."
+    )
+    qualifying = forms.FileField(required=False, help_text="Optional, if the solution names its pairs.")
+    probe = forms.FileField(required=False, help_text="Optional: published ratings for validation.")
+
+
+class GenerateForm(forms.Form):
+    name = forms.CharField(max_length=200, initial="Generated ratings")
+    size = forms.ChoiceField(
+        choices=[
+            ("tiny", "100,000 ratings"),
+            ("small", "1 million ratings"),
+            ("medium", "10 million ratings"),
+            ("netflix", "100 million ratings, as in the Netflix Prize"),
+        ]
+    )
+
+
+def _column_field() -> forms.CharField:
+    return forms.CharField(required=False, max_length=200, widget=forms.TextInput({"list": "header"}))
+
+
+class ReadingForm(forms.Form):
+    user_column = _column_field()
+    item_column = _column_field()
+    rating_column = _column_field()
+    time_column = _column_field()
+    low = forms.FloatField(label="Lowest rating", required=False)
+    high = forms.FloatField(label="Highest rating", required=False)
+    date_order = forms.ChoiceField(
+        required=False,
+        choices=[("", "As the dates show"), ("day-first", "Day first"), ("month-first", "Month first")],
+    )
+    unrated = forms.FloatField(label="Unrated value", required=False, help_text="Rows with it are dropped.")
+
+    def __init__(self, data: Any, dataset: Dataset) -> None:
+        low, high = dataset.read_options.get("scale") or (None, None)
+        super().__init__(data, initial={**dataset.read_options, "low": low, "high": high})
+        for role in ("user", "item", "rating", "time"):
+            found = dataset.report.get("columns", {}).get(role, "")
+            self.fields[f"{role}_column"].widget.attrs["placeholder"] = found
+
+    def clean(self) -> None:
+        if (self.cleaned_data.get("low") is None) != (self.cleaned_data.get("high") is None):
+            raise forms.ValidationError("Give both ends of the scale, or neither.")
+
+    def options(self) -> ReadOptions:
+        values = {name: None if value == "" else value for name, value in self.cleaned_data.items()}
+        low, high = values.pop("low"), values.pop("high")
+        return ReadOptions(**values, scale=None if low is None or high is None else (low, high))
+
+
+class PublishingForm(forms.Form):
+    terms = forms.CharField(
+        label="Terms of the data",
+        required=False,
+        widget=text_area(3),
+        help_text="Its licence and credit. They go into the download as TERMS.txt.",
+    )
+
+    def __init__(self, data: Any, dataset: Dataset) -> None:
+        super().__init__(data)
+        for kind in ("item", "user"):
+            if offered := dataset.report.get(f"{kind}_columns"):
+                self.fields[f"{kind}_columns"] = forms.MultipleChoiceField(
+                    label=f"Published {kind} columns",
+                    choices=[(name, f"{name} ({values})") for name, values in offered.items()],
+                    initial=getattr(dataset, f"{kind}_columns"),
+                    required=False,
+                    widget=forms.CheckboxSelectMultiple,
+                )
+        self.order_fields(["item_columns", "user_columns"])

@@ -1,0 +1,47 @@
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django import forms
+from django.utils import timezone
+
+from tenpercent.competitions.validation import time_zones
+
+
+class ZonedTimeField(forms.DateTimeField):
+    """A time that is typed and shown in one named zone, and does not move when it is saved untouched."""
+
+    def __init__(
+        self, label: str, zone: ZoneInfo, current: datetime | None = None, help_text: str = ""
+    ) -> None:
+        self.zone, self.current = zone, current
+        self.shown = f"{current.astimezone(zone):%Y-%m-%dT%H:%M}" if current else ""
+        super().__init__(
+            label=f"{label} ({zone})",
+            required=False,
+            initial=self.shown,
+            help_text=help_text,
+            widget=forms.DateTimeInput({"type": "datetime-local"}),
+        )
+
+    def to_python(self, value: Any) -> datetime | None:
+        # The text has no seconds, and names two moments on the night that the clocks go back.
+        if value == self.shown:
+            return self.current
+        with timezone.override(self.zone):
+            moment: datetime | None = super().to_python(value)
+        if moment and not 2000 <= moment.year <= 2200:
+            raise forms.ValidationError("Check the year.")
+        return moment
+
+
+def time_zone_field() -> forms.ChoiceField:
+    return forms.ChoiceField(
+        choices=lambda: [(zone, zone.replace("_", " ")) for zone in time_zones()],
+        initial="UTC",
+        help_text="All times are entered and shown in it, and quotas reset at its midnight.",
+    )
+
+
+def text_area(rows: int) -> forms.Textarea:
+    return forms.Textarea({"rows": rows})

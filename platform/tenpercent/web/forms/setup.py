@@ -1,0 +1,216 @@
+"""The forms that set a competition up."""
+
+from copy import copy
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.utils.html import format_html
+
+from tenpercent.accounts.models import Account
+from tenpercent.competitions.models import Competition, Entry, Page
+from tenpercent.competitions.presets import PRESETS
+from tenpercent.datasets.models import Dataset
+from tenpercent.web.forms.fields import ZonedTimeField, text_area, time_zone_field
+from tenpercent.workflows.configuring import fixed_settings
+from tenpercent_baselines.registry import MODELS
+from tenpercent_scoring.split_rule import SplitRule
+
+
+class NamingForm(forms.Form):
+    title = forms.CharField(max_length=120)
+    slug = forms.SlugField(label="Address", max_length=50, help_text="The NAME in /c/NAME/.")
+
+
+class NewCompetitionForm(NamingForm):
+    field_order = ["title", "slug", "dataset"]
+
+    preset = forms.ChoiceField(
+        choices=[
+            (name, format_html('<strong>{}</strong> <span class="help">{}</span>', each.title, each.summary))
+            for name, each in PRESETS.items()
+        ],
+        initial="standard",
+        widget=forms.RadioSelect,
+    )
+    time_zone = time_zone_field()
+
+    def __init__(self, data: Any, account: Account, dataset: str | None) -> None:
+        super().__init__(data, initial={"dataset": dataset})
+        self.datasets = account.datasets.filter(status=Dataset.Status.READY).order_by("-pk")
+        self.fields["dataset"] = forms.ModelChoiceField(self.datasets, empty_label=None)
+        self.order_fields(self.field_order)
+
+
+class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
+    """Some of a competition's settings. It only parses them: `configure` does the saving."""
+
+    def __init__(self, data: Any, competition: Competition) -> None:
+        super().__init__(data, instance=copy(competition))
+        for name in fixed_settings(competition) & self.fields.keys():
+            self.fields[name].disabled = True
+            self.fields[name].help_text = "Fixed since the competition opened."
+
+
+class GeneralForm(SettingsForm):
+    time_zone = time_zone_field()
+
+    class Meta:
+        model = Competition
+        fields = [
+            "title",
+            "time_zone",
+            "daily_quota",
+            "feedback",
+            "final_picks",
+            "most_members",
+            "requires_method",
+        ]
+        labels = {
+            "daily_quota": "Submissions a team and day",
+            "most_members": "Largest team",
+            "requires_method": "Only teams that attach their code or method are ranked in the results",
+        }
+        help_texts = {
+            "final_picks": "How many of a team's submissions count on the test. The best one decides."
+        }
+        widgets = {"feedback": forms.RadioSelect}
+
+
+class PrizeForm(SettingsForm):
+    class Meta:
+        model = Competition
+        fields = ["house_model", "target", "last_call_days", "hides_recipes"]
+        labels = {
+            "house_model": "House anchor",
+            "target": "Target, in percent",
+            "last_call_days": "Last call, in days",
+            "hides_recipes": "Hide the anchors' settings until the results are final",
+        }
+        help_texts = {
+            "house_model": "Improvement is measured against its score, which is frozen once known.",
+            "target": "Drawn as a line on the board. The best test RMSE wins, whether or not it is crossed.",
+            "last_call_days": "When a team crosses the line you are told, and can start this countdown.",
+        }
+
+    def __init__(self, data: Any, competition: Competition) -> None:
+        super().__init__(data, competition)
+        names = competition.anchors.order_by("pk").values_list("name", flat=True)
+        self.fields["house_model"].widget = forms.Select(choices=[(name, name) for name in names])
+
+
+class EntryForm(SettingsForm):
+    class Meta:
+        model = Competition
+        fields = ["entry", "email_domains", "is_private"]
+        labels = {
+            "entry": "Who may enter",
+            "email_domains": "E-mail domains",
+            "is_private": "Private: to everyone else, it does not exist",
+        }
+        help_texts = {"email_domains": "Such as example.edu, which includes its subdomains."}
+        widgets = {"entry": forms.RadioSelect}
+
+    def __init__(self, data: Any, competition: Competition) -> None:
+        super().__init__(data, competition)
+        if not settings.MAIL_IS_SET_UP:
+            del self.fields["email_domains"]
+            entry = self.fields["entry"]
+            entry.widget = forms.RadioSelect(
+                choices=[each for each in Entry.choices if each[0] != Entry.DOMAIN]
+            )
+            entry.help_text = (
+                "This site sends no mail, so it cannot verify addresses or admit by domain. "
+                "If anyone may enter, one person can open many accounts for more quota."
+            )
+
+
+class TextForm(forms.Form):
+    body = forms.CharField(
+        label="Text, in Markdown", required=False, max_length=100_000, widget=text_area(14)
+    )
+
+
+class PageForm(forms.ModelForm):  # type: ignore[type-arg]
+    class Meta:
+        model = Page
+        fields = ["title", "body"]
+        labels = {"body": "Text, in Markdown"}
+        widgets = {"body": text_area(14)}
+
+
+class AnnouncementForm(forms.Form):
+    title = forms.CharField(max_length=120)
+    body = forms.CharField(label="Text, in Markdown", max_length=20_000, widget=text_area(5))
+
+
+class DeadlinesForm(forms.Form):
+    def __init__(self, data: Any, competition: Competition) -> None:
+        super().__init__(data)
+        zone = competition.zone
+        self.fields["closes_at"] = ZonedTimeField(
+            "Deadline", zone, competition.closes_at, "If empty, it runs until you close it."
+        )
+        self.fields["merges_close_at"] = ZonedTimeField(
+            "Merge deadline", zone, competition.merges_close_at, "If empty, teams can change until the close."
+        )
+
+
+class OpeningForm(forms.Form):
+    def __init__(self, data: Any, competition: Competition, is_reuse: bool) -> None:
+        super().__init__(data)
+        self.fields["at"] = ZonedTimeField("Opening", competition.zone, help_text="If empty, it opens now.")
+        if is_reuse:
+            self.fields["accept_reuse"] = forms.BooleanField(label="Use these ratings again all the same")
+
+
+class SplitForm(forms.Form):
+    kind = forms.ChoiceField(
+        label="Hold out",
+        widget=forms.RadioSelect,
+        choices=[
+            ("latest", "Each user's latest ratings, as Netflix did"),
+            ("date", "All ratings from one date on"),
+            ("random", "A random share of the ratings"),
+        ],
+    )
+    latest = forms.IntegerField(
+        label="Ratings a user", required=False, min_value=1, help_text="If empty, the share alone decides."
+    )
+    percent = forms.FloatField(label="Share, in percent", min_value=0.1, max_value=99)
+    cutoff = forms.DateField(
+        label="First hidden day", required=False, widget=forms.DateInput({"type": "date"})
+    )
+    keep_unseen = forms.BooleanField(
+        label="Keep rows of users and items that are not in train", required=False
+    )
+    min_user = forms.IntegerField(label="Fewest ratings a user", min_value=1, max_value=10**6)
+    min_item = forms.IntegerField(label="Fewest ratings an item", min_value=1, max_value=10**6)
+
+    def __init__(self, data: Any, rule: SplitRule) -> None:
+        super().__init__(data, initial={**vars(rule), "percent": round(100 * rule.held_share, 6)})
+
+    def rule(self) -> SplitRule:
+        values = dict(self.cleaned_data)
+        share, cutoff = values.pop("percent") / 100, values.pop("cutoff")
+        return SplitRule(**values, share=share, cutoff=cutoff.isoformat() if cutoff else None)
+
+
+class ModelsForm(forms.Form):
+    models = forms.MultipleChoiceField(
+        label="Reference models",
+        choices=[(name, name) for name in MODELS],
+        required=False,
+        widget=forms.CheckboxSelectMultiple({"class": "inline"}),
+    )
+
+
+class AnchorFileForm(forms.Form):
+    name = forms.CharField(max_length=40, label="Name on the board")
+    file = forms.FileField(label="Predictions for qualifying.csv")
+
+
+class RosterForm(forms.Form):
+    file = forms.FileField(
+        label="Roster", help_text="A table with an id or an e-mail address, and perhaps a name."
+    )

@@ -1,0 +1,36 @@
+"""Forms of a field or two, for acts that need no page of their own."""
+
+from django import forms
+
+from tenpercent.web.forms.fields import text_area
+
+
+class JoinForm(forms.Form):
+    team_name = forms.CharField(
+        max_length=60, required=False, help_text="Leave it empty to use your username."
+    )
+    version = forms.IntegerField(widget=forms.HiddenInput)
+    accept = forms.BooleanField(label="I accept the rules")
+
+
+class NameForm(forms.Form):
+    name = forms.CharField(max_length=60)
+
+
+class UsernameForm(forms.Form):
+    username = forms.CharField(max_length=150)
+
+
+class ReasonForm(forms.Form):
+    reason = forms.CharField(max_length=300)
+
+
+class CountForm(forms.Form):
+    count = forms.IntegerField(min_value=1, max_value=1000)
+
+
+class MethodForm(forms.Form):
+    description = forms.CharField(required=False, max_length=100_000, widget=text_area(4))
+    file = forms.FileField(
+        label="Code or write-up", required=False, help_text="Up to 100 MB. It is never run."
+    )

@@ -1,0 +1,77 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST
+
+from tenpercent.accounts.models import Account
+from tenpercent.jobs.queueing import jobs_of
+from tenpercent.transfers import require_at_most
+from tenpercent.web.forms import datasets as forms
+from tenpercent.web.pages import check_csrf, posted, refusals_on, with_account
+from tenpercent.workflows import importing
+from tenpercent.workflows.access import require_right_to_organize
+from tenpercent_scoring.limits import DATASET_LIMITS
+
+
+@with_account
+def index(request: HttpRequest, account: Account) -> HttpResponse:
+    require_right_to_organize(account)
+    return render(request, "datasets/index.html", {"datasets": account.datasets.order_by("-pk")})
+
+
+@csrf_exempt
+@with_account
+def upload(request: HttpRequest, account: Account, ready_made: bool = False) -> HttpResponse:
+    require_right_to_organize(account)
+    require_at_most(request, DATASET_LIMITS.file_bytes)
+    check_csrf(request)
+    form = (forms.ReadyMadeForm if ready_made else forms.RatingsForm)(posted(request), request.FILES or None)
+    if not form.is_valid():
+        return render(request, "datasets/upload.html", {"form": form, "ready_made": ready_made})
+    uploads = {role: file for role, file in form.cleaned_data.items() if role in request.FILES}
+    return redirect("dataset", importing.upload_dataset(account, form.cleaned_data["name"], uploads).pk)
+
+
+@with_account
+def generate(request: HttpRequest, account: Account) -> HttpResponse:
+    require_right_to_organize(account)
+    form = forms.GenerateForm(posted(request))
+    if not form.is_valid():
+        return render(request, "datasets/generate.html", {"form": form})
+    return redirect("dataset", importing.generate_dataset(account, **form.cleaned_data).pk)
+
+
+@with_account
+def detail(request: HttpRequest, account: Account, dataset_id: int) -> HttpResponse:
+    dataset = get_object_or_404(account.datasets, pk=dataset_id)
+    reading = forms.ReadingForm(request.POST if "read" in request.POST else None, dataset)
+    publishing = forms.PublishingForm(request.POST if "confirm" in request.POST else None, dataset)
+    if reading.is_valid():
+        with refusals_on(reading):
+            importing.read_again(dataset, reading.options())
+            return redirect("dataset", dataset_id)
+    if publishing.is_valid():
+        picked = publishing.cleaned_data
+        importing.confirm(
+            dataset, picked.get("item_columns", []), picked.get("user_columns", []), picked["terms"]
+        )
+        return redirect("dataset", dataset_id)
+    context = {
+        "dataset": dataset,
+        "job": jobs_of(importing.READ, dataset_id).last(),
+        "problem": forms.in_form_words(dataset.problem),
+        "notices": [forms.in_form_words(notice) for notice in dataset.report.get("notices", [])],
+        "reading": reading,
+        "publishing": publishing,
+        "used_by": dataset.competitions.count(),
+    }
+    return render(request, "datasets/detail.html", context)
+
+
+@require_POST
+@with_account
+def delete(request: HttpRequest, account: Account, dataset_id: int) -> HttpResponse:
+    importing.delete_dataset(get_object_or_404(account.datasets, pk=dataset_id), account)
+    messages.success(request, "The dataset is deleted.")
+    return redirect("datasets")

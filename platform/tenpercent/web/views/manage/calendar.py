@@ -1,0 +1,130 @@
+"""The dashboard, and a competition's way from draft to final."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from tenpercent.accounts.models import Account
+from tenpercent.anchors.models import Anchor
+from tenpercent.competitions import reuse
+from tenpercent.competitions.models import Admission
+from tenpercent.competitions.probing import blind_probing
+from tenpercent.jobs.models import Job
+from tenpercent.standings.prize import leader_past_the_line
+from tenpercent.submissions.models import PENDING
+from tenpercent.web.forms.setup import DeadlinesForm, NamingForm, OpeningForm
+from tenpercent.web.pages import (
+    PREVIEW,
+    back,
+    for_organizers,
+    posted,
+    refusals_on,
+    show,
+)
+from tenpercent.workflows import closing, creating, opening
+from tenpercent.workflows.access import Visit
+from tenpercent.workflows.inspecting import flags_of
+
+
+@for_organizers
+def dashboard(request: HttpRequest, here: Visit, organizer: Account) -> HttpResponse:
+    competition = here.competition
+    deadlines = DeadlinesForm(posted(request), competition)
+    if deadlines.is_valid():
+        with refusals_on(deadlines):
+            closing.set_deadlines(competition, organizer, **deadlines.cleaned_data)
+            return back(request, here, "manage", "The deadlines are saved.")
+    is_split = competition.prepared_split is not None
+    return show(
+        request,
+        here,
+        "manage/dashboard.html",
+        deadlines=deadlines,
+        probing=blind_probing(competition) if is_split else None,
+        flags=flags_of(competition).count if competition.standings.exists() else 0,
+        crossed_by=leader_past_the_line(competition),
+        pending=competition.submissions.filter(status__in=PENDING).count(),
+        failures=closing.failures_in_the_way(competition).count(),
+        without_method=closing.teams_without_method(competition),
+        asking=competition.admissions.filter(state=Admission.State.ASKED).count(),
+        failed_jobs=Job.objects.filter(scope=competition.scope, state=Job.State.FAILED)
+        .exclude(kind="score")
+        .count(),
+        training=competition.anchors.filter(status=Anchor.Status.WAITING).count(),
+    )
+
+
+@for_organizers
+def open_(request: HttpRequest, here: Visit, organizer: Account) -> HttpResponse:
+    competition = here.competition
+    if competition.opens_at:
+        return back(request, here, "manage")
+    public_share = opening.already_public(competition)
+    form = OpeningForm(posted(request), competition, is_reuse=public_share is not None)
+    if form.is_valid():
+        with refusals_on(form):
+            opening.open_competition(competition, organizer, **form.cleaned_data)
+            return back(request, here, "manage")
+    is_blocked = reuse.others_on(competition.dataset.checksum, competition.pk).filter(final_at=None).exists()
+    return show(
+        request,
+        here,
+        "manage/open.html",
+        form=form,
+        public_share=public_share,
+        is_blocked=is_blocked,
+        probing=blind_probing(competition),
+        warnings=competition.split.preview["warnings"],
+    )
+
+
+@require_POST
+@for_organizers
+def cancel_opening(request: HttpRequest, here: Visit, organizer: Account) -> HttpResponse:
+    opening.cancel_opening(here.competition, organizer)
+    return back(request, here, "manage")
+
+
+@require_POST
+@for_organizers
+def last_call(request: HttpRequest, here: Visit, organizer: Account) -> HttpResponse:
+    closing.start_last_call(here.competition, organizer)
+    return back(request, here, "manage", "The last call has begun, and is announced.")
+
+
+@require_POST
+@for_organizers
+def close(request: HttpRequest, here: Visit, organizer: Account) -> HttpResponse:
+    closing.close(here.competition, organizer)
+    return back(request, here, "manage")
+
+
+@require_POST
+@for_organizers
+def publish(request: HttpRequest, here: Visit, organizer: Account) -> HttpResponse:
+    return back(
+        request, here, "leaderboard" if closing.publish(here.competition, organizer).is_final else "manage"
+    )
+
+
+@require_POST
+@for_organizers
+def preview(request: HttpRequest, here: Visit, organizer: Account) -> HttpResponse:
+    request.session[PREVIEW] = here.competition.pk
+    return back(request, here, "competition")
+
+
+@for_organizers
+def clone(request: HttpRequest, here: Visit, organizer: Account) -> HttpResponse:
+    form = NamingForm(posted(request), initial={"title": here.competition.title})
+    if form.is_valid():
+        with refusals_on(form):
+            return redirect("manage", creating.clone(here.competition, organizer, **form.cleaned_data).slug)
+    return show(request, here, "manage/clone.html", form=form)
+
+
+@require_POST
+@for_organizers
+def delete(request: HttpRequest, here: Visit, organizer: Account) -> HttpResponse:
+    creating.delete_draft(here.competition, organizer)
+    return redirect("home")

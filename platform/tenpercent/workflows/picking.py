@@ -1,0 +1,63 @@
+"""What a team stands on at the end: its final picks, and its method."""
+
+from collections.abc import Collection
+from typing import Any
+
+from django.core.files import File
+from django.shortcuts import get_object_or_404
+
+from tenpercent import files
+from tenpercent.accounts.models import Account
+from tenpercent.competitions.calendar import require_open, require_unfinished
+from tenpercent.competitions.locking import locked
+from tenpercent.competitions.models import Competition
+from tenpercent.refusals import Invalid, Refusal
+from tenpercent.submissions.models import Status
+from tenpercent.workflows.access import team_under_lock
+from tenpercent.workflows.ranking import rerank
+
+MOST_METHOD_BYTES = 100_000_000
+MOST_METHODS = 10
+
+
+def set_picks(competition: Competition, account: Account, submission_ids: Collection[int]) -> None:
+    """Any picks that are left open go to the team's best on the quiz."""
+    with locked(competition.pk) as competition:
+        require_open(competition)
+        team = team_under_lock(competition, account)
+        chosen = team.submissions.filter(pk__in=submission_ids, status=Status.SCORED)
+        if chosen.count() != len(set(submission_ids)):
+            raise Invalid("Only your team's own scored submissions can be picked.")
+        if chosen.count() > competition.final_picks:
+            raise Invalid(f"You can pick at most {competition.final_picks}. Drop one first.")
+        team.submissions.update(is_pick=False)
+        chosen.update(is_pick=True)
+        rerank(competition, team.pk)
+
+
+def attach_method(
+    competition: Competition, account: Account, description: str, upload: "File[Any] | None"
+) -> None:
+    """Possible after the close too, since that is when a team has time to write it up."""
+    if not description.strip() and not upload:
+        raise Invalid("Give a description, a file, or both.")
+    key = files.store("methods", upload) if upload else ""
+    try:
+        with locked(competition.pk) as competition:
+            require_unfinished(competition)
+            team = team_under_lock(competition, account)
+            if team.methods.count() >= MOST_METHODS:
+                raise Refusal(f"A team can attach {MOST_METHODS} at most. Remove one first.")
+            name = files.plain_name(upload.name) if upload else ""
+            team.methods.create(description=description, file_key=key, file_name=name)
+    except Refusal:
+        files.discard(key)
+        raise
+
+
+def remove_method(competition: Competition, account: Account, method_id: int) -> None:
+    with locked(competition.pk) as competition:
+        require_unfinished(competition)
+        method = get_object_or_404(team_under_lock(competition, account).methods, pk=method_id)
+        files.discard_on_commit(method.file_key)
+        method.delete()

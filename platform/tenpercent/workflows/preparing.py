@@ -1,0 +1,72 @@
+"""Giving a draft its split."""
+
+from functools import partial
+from typing import Any
+
+from tenpercent.accounts.models import Account
+from tenpercent.audit.log import record
+from tenpercent.competitions.calendar import require_unscheduled
+from tenpercent.competitions.locking import locked
+from tenpercent.competitions.models import Competition
+from tenpercent.datasets.contents import load_contents
+from tenpercent.datasets.models import Dataset, Split
+from tenpercent.datasets.splitting import cut_contents, delete_split, store_split
+from tenpercent.jobs.handlers import Commit, Handler, register
+from tenpercent.jobs.queueing import restart
+from tenpercent.workflows import anchoring
+from tenpercent_scoring.errors import InputError
+from tenpercent_scoring.progress import Progress
+from tenpercent_scoring.split_rule import SplitRule
+
+
+def start_split(competition: Competition) -> None:
+    """A dataset that is still being generated calls this again when it is ready."""
+    if competition.dataset.status == Dataset.Status.READY:
+        restart(SPLIT, competition.pk, competition.scope)
+
+
+def change_split(competition: Competition, organizer: Account, rule: dict[str, Any]) -> None:
+    """Replace a draft's split, which no participant has seen, by a new one."""
+    description = SplitRule(**rule).describe()
+    with locked(competition.pk) as competition:
+        require_unscheduled(competition)
+        old = competition.prepared_split
+        competition.split_rule = rule
+        adopt_split(competition, None)
+        if old:
+            delete_split(old)
+        start_split(competition)
+        record(competition.scope, organizer, f"changed the split. {description}")
+
+
+def adopt_split(competition: Competition, split: Split | None) -> None:
+    """The caller holds the competition's lock."""
+    competition.prepared_split, competition.split_problem = split, ""
+    competition.house_quiz_rmse = competition.house_test_rmse = None
+    competition.save()
+    for anchor in competition.anchors.order_by("pk"):
+        anchoring.start(competition, anchor)
+
+
+def _split(competition_id: int, progress: Progress) -> Commit:
+    competition = Competition.objects.select_related("dataset").get(pk=competition_id)
+    progress(0, "Splitting")
+    contents = load_contents(competition.dataset.stored)
+    try:
+        cut = cut_contents(contents, SplitRule(**competition.split_rule))
+        split = store_split(competition.dataset, contents, cut, progress)
+    except InputError as error:
+        return partial(_fail, competition_id, str(error))
+
+    def commit() -> None:
+        with locked(competition_id) as current:
+            adopt_split(current, split)
+
+    return commit
+
+
+def _fail(competition_id: int, reason: str) -> None:
+    Competition.objects.filter(pk=competition_id).update(split_problem=reason)
+
+
+SPLIT = register(Handler("split", "training", _split, _fail))

@@ -1,0 +1,116 @@
+"""Teams growing and shrinking. Everyone starts as a team of one, so taking in a person is a merge too."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db.models import Q
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from tenpercent.accounts.models import Account
+from tenpercent.audit.log import record
+from tenpercent.competitions.calendar import require_open, require_teams_unfrozen
+from tenpercent.competitions.locking import locked
+from tenpercent.competitions.models import Competition
+from tenpercent.refusals import Forbidden, Invalid, Refusal
+from tenpercent.standings.models import Standing
+from tenpercent.submissions.quota import require_quota_for_merging
+from tenpercent.teams.founding import checked_name, found_team
+from tenpercent.teams.models import Invitation, Team
+from tenpercent.workflows.access import team_under_lock
+from tenpercent.workflows.announcing import tell
+from tenpercent.workflows.ranking import rerank
+
+
+@contextmanager
+def _as_captain(competition: Competition, account: Account) -> Iterator[tuple[Competition, Team]]:
+    with locked(competition.pk) as competition:
+        team = team_under_lock(competition, account)
+        if (captain := team.members[0]) != account:
+            raise Forbidden(f"Only your team's captain, {captain}, can do that.")
+        yield competition, team
+
+
+def rename(competition: Competition, account: Account, name: str) -> None:
+    with _as_captain(competition, account) as (competition, team):
+        require_open(competition)
+        old, team.name = team.name, checked_name(competition, name, but=team)
+        team.save(update_fields=["name"])
+        record(competition.scope, account, f"renamed the team {old} to {team}")
+
+
+def invite_person(competition: Competition, account: Account, username: str) -> None:
+    membership = competition.memberships.filter(account__username__iexact=username).first()
+    if membership is None:
+        raise Invalid(f"No one called {username} has joined. They have to accept the rules first.")
+    if membership.team.memberships.count() > 1:
+        raise Refusal(
+            f"{username} is in the team {membership.team}. Invite that team, or ask them to leave it."
+        )
+    invite_team(competition, account, membership.team.name)
+
+
+def invite_team(competition: Competition, account: Account, name: str) -> None:
+    with _as_captain(competition, account) as (competition, host):
+        guest = competition.teams.filter(name__iexact=name).exclude(pk=host.pk).first()
+        if guest is None or not guest.members:
+            raise Invalid(f"There is no other team called {name}.")
+        _require_mergeable(competition, host, guest)
+        if Invitation.objects.get_or_create(host=host, guest=guest)[1]:
+            guests = Account.objects.filter(memberships__team=guest)
+            tell(
+                competition, guests, "An invitation", f"{host} invites you to join it. See your team's page."
+            )
+
+
+def drop_invitation(competition: Competition, account: Account, invitation_id: int) -> None:
+    """Decline one, or take one back."""
+    with _as_captain(competition, account) as (_, team):
+        get_object_or_404(Invitation, Q(host=team) | Q(guest=team), pk=invitation_id).delete()
+
+
+def accept(competition: Competition, account: Account, invitation_id: int) -> Team:
+    """Merge the account's team into the one that invited it, with its submissions and used quota."""
+    with _as_captain(competition, account) as (competition, guest):
+        host = get_object_or_404(guest.invitations_received, pk=invitation_id).host
+        _require_mergeable(competition, host, guest)
+        guest.memberships.update(team=host, since=timezone.now())
+        for belongings in (guest.submissions, guest.extra_quota, guest.methods):
+            belongings.update(team=host)
+        # One side's picks would silently shut out the other's best.
+        host.submissions.update(is_pick=False)
+        # Whoever invited the host did not invite these new members.
+        host.invitations_received.all().delete()
+        record(competition.scope, account, f"merged the team {guest} into {host}")
+        if not Standing.objects.filter(team=host).exists():
+            Standing.objects.filter(team=guest).update(team=host)  # to stand while the Ladder compares
+        guest.delete()
+        rerank(competition, host.pk)
+        return host
+
+
+def leave(competition: Competition, account: Account) -> Team:
+    """Go on as a team of one. The submissions stay behind, and stay charged to the account."""
+    with locked(competition.pk) as competition:
+        team = team_under_lock(competition, account)
+        require_teams_unfrozen(competition)
+        _require_not_disqualified(team)
+        if len(team.members) == 1:
+            raise Refusal("You are your team's only member.")
+        team.memberships.filter(account=account).delete()
+        record(competition.scope, account, f"left the team {team}")
+        return found_team(competition, account)
+
+
+def _require_not_disqualified(team: Team) -> None:
+    if team.disqualified_for:
+        raise Refusal(f"{team} is disqualified, so its members cannot change.")
+
+
+def _require_mergeable(competition: Competition, host: Team, guest: Team) -> None:
+    require_teams_unfrozen(competition)
+    _require_not_disqualified(host)
+    _require_not_disqualified(guest)
+    if (size := len(host.members) + len(guest.members)) > competition.most_members:
+        raise Refusal(f"That would make {size} members, and a team may have {competition.most_members}.")
+    require_quota_for_merging(competition, [host, guest], timezone.now())

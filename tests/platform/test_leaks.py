@@ -1,0 +1,100 @@
+"""Plants values that must stay hidden, then searches all that the site serves and mails."""
+
+import io
+import re
+import zipfile
+
+import pytest
+from tests.support.ratings import ratings_csv
+from tests.support.routes import ROUTES, Stage
+from tests.support.world import SEED, World, client_of
+
+from tenpercent.jobs.running import work
+from tenpercent.workflows import admitting, closing, refereeing
+from tenpercent.workflows.exporting import ARCHIVES, TABLES
+from tenpercent_scoring.reading.ratings import read_ratings
+from tenpercent_scoring.split import Part, split_ratings
+
+HIDDEN_RATING = "3.1415926"
+LADDER_HIDES = 0.6987
+
+
+@pytest.fixture
+def world(db, tmp_path):
+    """Only hidden rows have the planted rating: which they are does not depend on the values."""
+
+    path = tmp_path / "ratings.csv"
+    path.write_text(ratings_csv())
+    header, *rows = (line.split(",") for line in path.read_text().splitlines())
+    for row in split_ratings(read_ratings(path).ratings, seed=SEED).rows(Part.QUIZ, Part.TEST)[::2]:
+        if row > 10:  # the organizer is shown the first rows of their own file
+            rows[row][2] = HIDDEN_RATING
+    path.write_text("\n".join(map(",".join, [header, *rows])))
+    return World(path)
+
+
+def texts_of(answer):
+    content = answer.getvalue()
+    yield str(answer.headers)
+    if content.startswith(b"PK"):
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        yield from (name + archive.read(name).decode() for name in archive.namelist())
+    else:
+        yield content.decode()
+
+
+def everything_served(world, stage, role):
+    client = client_of(stage.accounts[role])
+    names = [*world.competition.split.files.values_list("name", flat=True), *TABLES, *ARCHIVES]
+    choices = {
+        "name": names,
+        "submission_id": world.competition.submissions.values_list("pk", flat=True),
+    }
+    for route, parameters in ROUTES.items():
+        if route != "None":
+            variants = [{name: value} for name in choices.keys() & parameters for value in choices[name]]
+            for values in variants or [{}]:
+                for text in texts_of(client.get(url := stage.url(route, **values))):
+                    yield url, text
+
+
+@pytest.mark.parametrize("feedback", ["exact", "ladder"])
+def test_nothing_hidden_is_served_or_mailed_before_the_results_are_final(world, mail, caplog, feedback):
+    assert any(row["rating"] == HIDDEN_RATING for row in world.solution)
+    world.change(feedback=feedback, house_model="bias", target=1, last_call_days=3)
+    world.train("bias")
+    stage = Stage(world)
+    member = stage.accounts["member"]
+    world.scored(member, LADDER_HIDES, 0.4321987)
+    world.upload(member, world.off_by(0.9).rsplit(b"\n", 3)[0])
+    closing.start_last_call(world.competition, world.organizer)
+    admitting.mail_roster_links(world.competition, world.organizer)
+    refereeing.rescore(world.competition, world.organizer)
+    closing.close(world.competition, world.organizer)
+    work("scoring")
+
+    split, anchor = world.competition.split, world.competition.anchors.get()
+    secrets = [
+        HIDDEN_RATING[:6],
+        str(SEED),
+        r"0\.765[34]",
+        r"0\.432[12]",
+        r"0\.61234",
+        f"{anchor.test_rmse:.4f}",
+    ]
+    secrets += [split.solution_key, *split.files.values_list("key", flat=True), r",\"?quiz\"?\r?\n"]
+    secrets += [str(LADDER_HIDES)] * (feedback == "ladder")
+    original_ids = [r"person\d+@", r"sku-\d"]
+
+    def leaks(role):
+        pattern = re.compile("|".join(secrets + original_ids * (role != "organizer")))
+        served = everything_served(world, stage, role)
+        return {(url, found[0]) for url, text in served if (found := pattern.search(text))}
+
+    assert {role: leaks(role) for role in stage.accounts} == {role: set() for role in stage.accounts}
+    assert len(mail()) >= 5
+    written = [caplog.text, *(letter.subject + letter.body for letter in mail())]
+    assert not re.search("|".join(secrets + original_ids), "\n".join(written))
+
+    world.finish()
+    assert ("/c/prize/leaderboard/", "0.4322") in leaks("anonymous")

@@ -1,0 +1,134 @@
+"""Who may use each route. A route that is missing from the table fails the first test."""
+
+import pytest
+from django.db import transaction
+from tests.support.routes import ROUTES, Stage
+from tests.support.world import client_of
+
+NOBODY = set()
+ORGANIZERS = {"organizer"}
+THE_TEAM = {"member"}
+TEAMS = {"member", "rival"}
+CREATORS = {"organizer", "colleague", "admin"}
+SIGNED_IN = {"outsider", *CREATORS, *TEAMS}
+EVERYONE = {"anonymous", *SIGNED_IN}
+
+# The method, who is let through, and the routes.
+TABLE = [
+    ("GET", EVERYONE, "home health invitation competition page data anchors leaderboard rules earlier_rules"),
+    ("POST", SIGNED_IN - ORGANIZERS, "invitation ask_to_enter"),
+    ("GET", TEAMS | ORGANIZERS, "file api:file"),
+    ("GET", TEAMS, "submissions team"),
+    ("POST", TEAMS, "upload pick rename_team invite answer_invitation leave_team attach_method api:submit"),
+    ("POST", THE_TEAM, "remove_method revoke_token"),
+    ("GET", THE_TEAM | ORGANIZERS, "submission_file method_file api:get_submission"),
+    ("GET", EVERYONE, "api:get_leaderboard api:openapi-json"),
+    ("GET", NOBODY, "setup api:api-root"),
+    ("GET", SIGNED_IN, "profile delete_account"),
+    ("GET POST", {"admin"}, "admin admin_account"),
+    ("GET POST", CREATORS, "new_competition datasets upload_dataset upload_ready_made generate_dataset"),
+    (
+        "GET POST",
+        ORGANIZERS,
+        "dataset manage open clone manage_settings manage_split manage_prize manage_anchors",
+    ),
+    (
+        "GET POST",
+        ORGANIZERS,
+        "manage_entry edit_description edit_rules new_page edit_page announce manage_team",
+    ),
+    ("GET", ORGANIZERS, "manage_texts manage_teams manage_submissions manage_jobs manage_integrity"),
+    ("GET", ORGANIZERS, "manage_exports export manage_log"),
+    (
+        "POST",
+        ORGANIZERS,
+        "cancel_opening last_call close publish preview delete_draft delete_dataset api:close",
+    ),
+    ("POST", ORGANIZERS, "upload_anchor change_anchor renew_link upload_roster mail_roster remove_seat"),
+    ("POST", ORGANIZERS, "decide_request add_organizer remove_organizer rescore_all rule_on_submission"),
+    ("POST", ORGANIZERS, "retry_job hidden_file"),
+    # allauth's
+    ("GET", EVERYONE, "account_login account_logout account_signup account_inactive account_confirm_email"),
+    ("GET", EVERYONE, "account_email_verification_sent account_reset_password account_reset_password_done"),
+    ("GET", EVERYONE, "account_reset_password_from_key account_reset_password_from_key_done"),
+    ("GET", EVERYONE, "socialaccount_login_cancelled"),
+    ("GET", SIGNED_IN, "account_email account_change_password account_set_password account_reauthenticate"),
+    ("GET", SIGNED_IN, "socialaccount_connections mfa_index mfa_reauthenticate mfa_activate_totp"),
+    ("GET", SIGNED_IN, "mfa_generate_recovery_codes"),
+    ("GET", SIGNED_IN, "account_confirm_login_code mfa_authenticate"),
+    ("GET", SIGNED_IN, "account_request_reauthentication_code account_confirm_reauthentication_code"),
+    # These need a sign-in that is under way, a second factor, or a provider.
+    (
+        "GET",
+        NOBODY,
+        "socialaccount_signup socialaccount_login_error",
+    ),
+    ("GET", NOBODY, "mfa_deactivate_totp mfa_view_recovery_codes mfa_download_recovery_codes"),
+    ("GET", NOBODY, "openid_connect_login openid_connect_callback openid_connect_logout"),
+    ("GET", NOBODY, "openid_connect_logout_callback openid_connect_backchannel_logout"),
+]
+CASES = [
+    (method, route, who)
+    for methods, who, routes in TABLE
+    for method in methods.split()
+    for route in routes.split()
+]
+
+
+def test_every_route_is_in_the_table():
+    assert {route for _, route, _ in CASES} == ROUTES.keys() - {"None"}  # allauth's redirects have no name
+
+
+@pytest.fixture
+def stage(world):
+    return Stage(world)
+
+
+def answers(stage, cases):
+    """Each request is rolled back, so that none changes what the next one finds."""
+    clients = {role: client_of(account) for role, account in stage.accounts.items()}
+    for method, route, _ in cases:
+        found = {}
+        for role, client in clients.items():
+            with transaction.atomic():
+                found[role] = client.generic(method, stage.url(route))
+                transaction.set_rollback(True)
+        yield method, route, found
+
+
+def is_let_through(answer):
+    to_login = answer.status_code == 302 and answer.url.startswith("/accounts/login/")
+    return answer.status_code not in (401, 403, 404, 405) and not to_login
+
+
+def test_each_route_lets_through_exactly_the_roles_in_the_table(stage):
+    found = {
+        (method, route): {role for role, answer in by_role.items() if is_let_through(answer)}
+        for method, route, by_role in answers(stage, CASES)
+    }
+    assert found == {(method, route): who for method, route, who in CASES}
+
+
+@pytest.mark.parametrize(
+    ("hiding", "insiders"), [({"is_private": True}, TEAMS | ORGANIZERS), ({"opens_at": None}, ORGANIZERS)]
+)
+def test_a_private_competition_or_a_draft_is_a_404_to_outsiders_on_every_route(
+    world, stage, hiding, insiders
+):
+    world.change(**hiding)
+    if "opens_at" in hiding:
+        world.competition.memberships.all().delete()
+    stage.accounts = {role: account for role, account in stage.accounts.items() if role not in insiders}
+    for method, route, by_role in answers(stage, [case for case in CASES if "slug" in ROUTES[case[1]]]):
+        for role, answer in by_role.items():
+            needs_token = role == "anonymous" and route.startswith("api:") and route != "api:get_leaderboard"
+            assert answer.status_code == (401 if needs_token else 404), (method, route, role)
+    assert not any("/c/prize/" in client_of(account).get("/").text for account in stage.accounts.values())
+
+
+def test_an_upload_from_another_site_is_refused_though_its_view_is_exempt_at_first(stage):
+    uploads = {"member": "upload attach_method", "organizer": "upload_anchor upload_roster upload_dataset"}
+    for role, routes in uploads.items():
+        client = client_of(stage.accounts[role])
+        client.handler.enforce_csrf_checks = True
+        assert {client.post(stage.url(route)).status_code for route in routes.split()} == {403}

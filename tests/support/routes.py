@@ -1,0 +1,84 @@
+"""Every route of the site, and a competition in which each of them has something to show."""
+
+from django.core.files.base import ContentFile
+from django.urls import URLResolver, get_resolver, reverse
+from tests.support.world import person
+
+from tenpercent.accounts.first_admin import make_key
+from tenpercent.accounts.tokens import issue_token
+from tenpercent.competitions.models import Admission
+from tenpercent.jobs.models import Job
+from tenpercent.workflows import announcing, configuring, joining, picking, teaming
+
+
+def all_routes(patterns=None, prefix="", inherited=()):
+    """The name and the parameters of each route."""
+    for entry in get_resolver().url_patterns if patterns is None else patterns:
+        parameters = (*inherited, *entry.pattern.regex.groupindex)
+        if isinstance(entry, URLResolver):
+            yield from all_routes(
+                entry.url_patterns, f"{entry.namespace}:" if entry.namespace else prefix, parameters
+            )
+        else:
+            yield f"{prefix}{entry.name}", parameters
+
+
+ROUTES = dict(all_routes())
+
+
+class Stage:
+    def __init__(self, world):
+        competition = world.competition
+        member, rival = world.member("member"), world.member("rival")
+        self.accounts = {
+            "anonymous": None,
+            "outsider": person("outsider"),
+            "colleague": person("colleague", can_organize=True),
+            "admin": person("admin", is_superuser=True),
+            "rival": rival,
+            "member": member,
+            "organizer": world.organizer,
+        }
+        configuring.configure(competition, world.organizer, {"rules": "New rules."})
+        for account in (member, rival):
+            joining.join(competition, account)
+        picking.attach_method(competition, member, "Blended.", ContentFile(b"code", "model.py"))
+        teaming.invite_person(competition, rival, "member")
+        announcing.announce(competition, world.organizer, "News", "Text")
+        issue_token(member, "laptop")
+        team = world.team(member)
+        self.values = {
+            "slug": "prize",
+            "name": "train.csv",
+            "version": 1,
+            "key": competition.invitation_key,
+            "submission_id": world.scored(member, 0.6123456, 0.7654321).pk,
+            "team_id": team.pk,
+            "method_id": team.methods.get().pk,
+            "invitation_id": team.invitations_received.get().pk,
+            "token_id": member.tokens.get().pk,
+            "account_id": world.organizer.pk,
+            "dataset_id": competition.dataset_id,
+            "anchor_id": competition.anchors.last().pk,
+            "page_id": competition.pages.create(title="FAQ", body="Ask.").pk,
+            "seat_id": competition.seats.create(roster_id="s1", email="s1@example.org").pk,
+            "admission_id": Admission.objects.create(
+                competition=competition, account=person("asker"), state="asked"
+            ).pk,
+            "job_id": Job.objects.create(
+                kind="integrity", subject_id=competition.pk, scope=competition.scope, state="failed"
+            ).pk,
+            "uidb36": "0",
+            "provider_id": "sso",
+        }
+        world.change(entry="link")
+
+    def url(self, route, **values):
+        special = {
+            "export": {"name": "standings.csv"},
+            "hidden_file": {"name": "solution.csv"},
+            "setup": {"key": make_key()},
+            "account_reset_password_from_key": {"key": "none"},
+        }
+        values = self.values | special.get(route, {}) | values
+        return reverse(route, kwargs={name: values[name] for name in ROUTES[route]})
