@@ -15,6 +15,8 @@ def footprint(split: Split) -> NDArray[np.uint8]:
     return split.parts[order_by_numbers(ratings, text_ranks(ratings.user_ids), text_ranks(ratings.item_ids))]
 
 
-def public_share(own: NDArray[np.uint8], earlier: Iterable[NDArray[np.uint8]]) -> float:
+def public_share(own: NDArray[np.uint8], earlier: Iterable[tuple[NDArray[np.uint8], bool]]) -> float:
+    """Each earlier footprint comes with whether its solution is out."""
     hidden = np.flatnonzero((own == Part.QUIZ) | (own == Part.TEST))
-    return float(np.any([other[hidden] <= Part.PROBE for other in earlier], axis=0).mean())
+    public = [other[hidden] <= (Part.TEST if is_out else Part.PROBE) for other, is_out in earlier]
+    return float(np.any(public, axis=0).mean())

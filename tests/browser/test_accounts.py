@@ -21,6 +21,8 @@ def test_signing_in_through_a_provider_or_with_a_second_factor_then_resetting_an
     page.goto(inbox.link("careful@example.org", "Confirm"))
     for name in ("Confirm", "careful", "Two-factor sign-in", "Activate"):
         click(page, name)
+    page.get_by_label("Password").fill(PASSWORD)
+    click(page, "Confirm")
     secret = page.get_by_label("Authenticator secret").input_value()
 
     def enter_code(periods_ahead):
@@ -41,7 +43,10 @@ def test_signing_in_through_a_provider_or_with_a_second_factor_then_resetting_an
     sign_in(page, "careful@example.org", PASSWORD + "-2")
     enter_code(1)
 
-    for name in ("careful", "Delete your account", "Delete my account"):
+    for name in ("careful", "Delete your account"):
+        click(page, name)
+    page.get_by_label("Password").fill(PASSWORD + "-2")
+    for name in ("Confirm", "Delete my account"):
         click(page, name)
     sign_in(page, "careful", PASSWORD + "-2")
     expect(page.get_by_role("alert")).to_contain_text("not correct")

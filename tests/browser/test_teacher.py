@@ -104,6 +104,7 @@ def test_the_teachers_story_from_upload_to_grades(site, new_page):
     click(second, "invited you")
     click(second, "Accept")
 
+    admin.reload()
     for name in ("student3", "Issue a reset link"):
         click(admin, name)
     forgetful = new_page()

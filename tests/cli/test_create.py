@@ -10,7 +10,7 @@ def test_create_previews_the_split_and_guards_against_reuse(site, ratings_file):
     assert (made["quiz"], made["users_scored"], made["invitation"][:12]) == (80, 1, "/invitation/")
     assert "not final yet" in create("second").stderr
 
-    site.shell("Competition.objects.update(final_at=timezone.now())")
+    site.shell("Competition.objects.update(final_at='2027-01-01T00:00Z')")
     assert "% of what this one would hide" in create("second").stderr
     assert "quiz can resolve" in create("second", "--reuse").stdout
     assert site.shell("print(Dataset.objects.count())") == "2"

@@ -15,7 +15,7 @@ def mail(settings, mailoutbox):
     settings.MAIL_IS_SET_UP = True
 
     def deliver():
-        work("training")
+        work("errands")
         return mailoutbox
 
     return deliver

@@ -20,7 +20,7 @@ def owner(db):
 def uploaded(owner, **texts):
     uploads = {role: ContentFile(text.encode(), f"{role}.csv") for role, text in texts.items()}
     dataset = importing.upload_dataset(owner, "Mine", uploads)
-    work("training")
+    work("errands")
     dataset.refresh_from_db()
     return dataset
 
@@ -30,7 +30,7 @@ def drafted(owner, dataset, slug="mine"):
     draft = creating.create_draft(
         creating.plan_competition(owner, slug=slug, title=slug), dataset, owner, models=[]
     )
-    work("training")
+    work("errands")
     draft.refresh_from_db()
     return draft
 
@@ -57,7 +57,7 @@ def test_a_refused_file_is_read_again_with_other_options_until_it_is_confirmed(o
     dataset = uploaded(owner, ratings="user,item,rating,date\n1,1,4,01/02/2004\n2,1,3,03/04/2004\n")
     assert (dataset.status, "day-first" in dataset.problem) == ("refused", True)
     importing.read_again(dataset, ReadOptions(date_order="day-first", scale=(0, 10)))
-    work("training")
+    work("errands")
     importing.confirm(dataset, [], [], "")
     dataset.refresh_from_db()
     assert (dataset.statistics["first_day"], dataset.statistics["scale"]) == ("2004-02-01", [0, 10])
@@ -97,14 +97,14 @@ def test_a_draft_is_split_again_and_a_rule_that_cannot_work_says_why(owner):
     importing.confirm(dataset, [], [], "")
     draft = drafted(owner, dataset)
     preparing.change_split(draft, owner, {"kind": "date", "cutoff": "1990-01-01"})
-    work("training")
+    work("errands")
     draft.refresh_from_db()
     assert "nothing would be left" in draft.split_problem
     with pytest.raises(Refusal, match="not been split"):
         opening.open_competition(draft, owner)
 
     preparing.change_split(draft, owner, {"latest": 3})
-    work("training")
+    work("errands")
     assert opening.open_competition(draft, owner).split.counts["quiz"] == 60
     with pytest.raises(Refusal, match="draft"):
         preparing.change_split(draft, owner, {})
@@ -133,7 +133,7 @@ def test_a_clone_of_generated_data_gets_new_ratings_and_no_dates(owner):
     opening.open_competition(original, owner)
     copy = creating.clone(original, owner, "next", "Next term")
     copy.anchors.all().delete()
-    work("training")
+    work("errands")
 
     copy.refresh_from_db()
     assert len({dataset.checksum for dataset in Dataset.objects.all()}) == 2

@@ -61,6 +61,7 @@ def test_a_later_upload_that_is_scored_first_is_not_shown_before_its_turn(ladder
     )
 
     run(slow)
+    work("scoring")
     assert (told(ladder, second).status, told(ladder, second).quiz_rmse) == ("scored", None)
 
 
@@ -75,3 +76,12 @@ def test_a_merge_replays_the_ladder_and_the_results_wait_for_that(ladder):
     work("scoring")
     assert ladder.competition.is_final
     assert ladder.board() == [("host", 0.5)]
+
+
+@pytest.mark.parametrize("quiz", [0.8999, 0.9001])
+def test_the_wait_for_a_verdict_does_not_tell_whether_a_score_was_lower(ladder, quiz):
+    account = ladder.member("one")
+    ladder.scored(account, 0.9)
+    second = ladder.upload(account, ladder.off_by(quiz))
+    run(claim_next("scoring"))
+    assert told(ladder, second).status == "running"

@@ -65,7 +65,7 @@ TABLE = [
     ),
     ("GET", NOBODY, "mfa_deactivate_totp mfa_view_recovery_codes mfa_download_recovery_codes"),
     ("GET", NOBODY, "openid_connect_login openid_connect_callback openid_connect_logout"),
-    ("GET", NOBODY, "openid_connect_logout_callback openid_connect_backchannel_logout"),
+    ("GET", EVERYONE, "openid_connect_logout_callback openid_connect_backchannel_logout"),
 ]
 CASES = [
     (method, route, who)

@@ -28,7 +28,9 @@ from tenpercent.workflows import (
     scoring,
     teaming,
 )
+from tenpercent.workflows.exporting import standings_table
 from tenpercent.workflows.inspecting import flags_of
+from tenpercent.workflows.retiring import delete_account
 from tenpercent_scoring.progress import silent
 
 
@@ -170,7 +172,7 @@ def test_copies_are_flagged_but_starter_files_and_anchors_are_not_collusion(worl
         world.upload(world.member(name), content)
     work("scoring")
     assert not flags_of(world.competition).is_current
-    work("scoring")
+    work("errands")
 
     flags = flags_of(world.competition)
     assert [(first.team.name, second.team.name) for first, second in flags.copies] == [("author", "copier")]
@@ -217,3 +219,17 @@ def test_an_address_that_the_mail_server_refuses_for_good_is_not_tried_again(wor
     announcing.announce(world.competition, world.organizer, "News", "Text")
     mail()
     assert Job.objects.get(kind="mail").state == "done"
+
+
+def test_grades_do_not_move_once_final(world):
+    world.train("bias")
+    account = world.member("student")
+    admitting.add_to_roster(world.competition, world.organizer, [Seat(roster_id="s1", account=account)])
+    world.scored(account, 0.2)
+    world.finish()
+    for change in (anchoring.remove, anchoring.rerun):
+        with pytest.raises(Refusal, match="final"):
+            change(world.competition, world.organizer, world.competition.anchors.get().pk)
+    delete_account(account)
+    grade = dict(zip(*standings_table(world.competition), strict=True))
+    assert (grade["roster_id"], grade["test_rmse"], grade["anchors_beaten"]) == ("s1", 0.2, 1)

@@ -141,3 +141,22 @@ def test_a_deleted_account_leaves_its_standing_but_not_its_name(world, pair):
     assert not Account.objects.filter(email__contains="host").exists()
     with pytest.raises(Refusal, match="only organizer"):
         delete_account(world.organizer)
+
+
+def test_who_leaves_may_come_back_unless_they_have_submitted_meanwhile(world, pair):
+    host, guest = pair
+    world.merge(host, guest)
+    teaming.leave(world.competition, guest)
+    world.scored(host, 0.9)
+    world.merge(host, guest)
+    teaming.leave(world.competition, guest)
+    world.scored(guest, 0.8)
+    with later(days=3), pytest.raises(Refusal, match="has submitted since"):
+        world.merge(host, guest)
+
+
+def test_an_address_enters_once_even_after_its_account_is_deleted(world, pair):
+    delete_account(pair[0])
+    for name in ("host", "host+again"):
+        with pytest.raises(Forbidden, match="already entered"):
+            world.member(name)

@@ -86,7 +86,8 @@ def test_the_public_share_is_what_the_files_of_two_splits_show():
 
     hidden = pairs(second, Part.QUIZ, Part.TEST)
     expected = len(hidden & pairs(first, Part.TRAIN, Part.PROBE)) / len(hidden)
-    assert public_share(footprint(second), [footprint(first)]) == expected
+    assert public_share(footprint(second), [(footprint(first), False)]) == expected
+    assert public_share(footprint(second), [(footprint(first), True)]) == 1
 
 
 @pytest.fixture

@@ -1,11 +1,16 @@
 """Who may enter a competition."""
 
+import re
+
 from allauth.account.models import EmailAddress
 from django.db.models import Q, QuerySet
+from django.utils.crypto import salted_hmac
 
 from tenpercent.accounts.models import Account
 from tenpercent.competitions.models import Admission, Competition, Entry, Seat
 from tenpercent.competitions.validation import domains_of
+from tenpercent.datasets.models import Dataset
+from tenpercent.refusals import Forbidden
 
 NOT_ADMITTED = {
     Entry.LINK: "This competition is by invitation. Ask its organizers for the link.",
@@ -56,3 +61,20 @@ def private_ones_admitting(account: Account) -> Q:
 
 def has_accepted_rules(competition: Competition, account: Account) -> bool:
     return competition.acceptances.filter(account=account, version=competition.rules_version).exists()
+
+
+def claim_addresses(competition: Competition, account: Account) -> None:
+    """An address enters once, or a new account with it would have fresh quota and a clean record."""
+    mailboxes = {re.sub(r"\+[^@]*@", "@", address) for address in _verified_addresses(account)}
+    for digest in (salted_hmac("used-address", each, algorithm="sha256").hexdigest() for each in mailboxes):
+        used, _ = competition.used_addresses.get_or_create(digest=digest, defaults={"account": account})
+        if used.account != account:
+            raise Forbidden("Your e-mail address has already entered this competition, with another account.")
+
+
+def knows_the_answers(competition: Competition, account: Account) -> bool:
+    """Whether it brought these ratings, or has ever organized a competition on them."""
+    insider = (
+        Q(owner=account) | Q(competitions__organizers=account) | Q(competitions__former_organizers=account)
+    )
+    return Dataset.objects.filter(insider, checksum=competition.dataset.checksum).exists()

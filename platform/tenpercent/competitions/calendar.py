@@ -35,3 +35,8 @@ def require_unscheduled(competition: Competition) -> None:
 
 def local_time(competition: Competition, at: datetime) -> str:
     return f"{at.astimezone(competition.zone):%-d %b %Y, %H:%M %Z}"
+
+
+def quota_days(competition: Competition, start: datetime, end: datetime) -> int:
+    """How many of the competition's days a period touches."""
+    return (end.astimezone(competition.zone).date() - start.astimezone(competition.zone).date()).days + 1

@@ -86,6 +86,7 @@ class Competition(models.Model):
     last_call_days = _count(None, most=365)
     line_crossed_at = models.DateTimeField(null=True, blank=True)
     last_call_at = models.DateTimeField(null=True, blank=True)
+    solution_is_out = models.BooleanField(default=False, help_text="Someone has downloaded it.")
     hides_recipes = models.BooleanField(default=False)
 
     def __str__(self) -> str:
@@ -195,6 +196,17 @@ class Admission(models.Model):
 
     def __str__(self) -> str:
         return f"{self.account}: {self.state}"
+
+
+class UsedAddress(models.Model):
+    """A keyed digest of a verified address that has entered. It outlives the account."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="used_addresses")
+    account = models.ForeignKey(Account, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64, db_index=True)
+
+    def __str__(self) -> str:
+        return self.digest
 
 
 class Seat(models.Model):

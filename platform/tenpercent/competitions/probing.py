@@ -2,9 +2,11 @@
 
 import math
 from dataclasses import dataclass
+from datetime import timedelta
 
 from django.utils import timezone
 
+from tenpercent.competitions.calendar import quota_days
 from tenpercent.competitions.models import Competition
 
 DAYS_WITHOUT_A_DEADLINE = 30
@@ -27,8 +29,8 @@ class Probing:
 def blind_probing(competition: Competition) -> Probing:
     days = DAYS_WITHOUT_A_DEADLINE
     if competition.closes_at:
-        span = competition.closes_at - (competition.opens_at or timezone.now())
-        days = max(1, math.ceil(span.total_seconds() / 86_400))
+        start, end = competition.opens_at or timezone.now(), competition.closes_at - timedelta(seconds=1)
+        days = max(1, quota_days(competition, start, end))
     split = competition.split
     each = split.preview["typical_rmse"] / (2 * split.counts["quiz"])
     submissions, resolution = days * competition.daily_quota, split.preview["resolution"]

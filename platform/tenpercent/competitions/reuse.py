@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from django.db.models import QuerySet
+from numpy.typing import NDArray
 
 from tenpercent.competitions.models import Competition
 from tenpercent.datasets.models import Dataset
+from tenpercent.datasets.splitting import footprint_of
 from tenpercent.refusals import Refusal
+from tenpercent_scoring.exposure import public_share
 
 
 def others_on(checksum: str, competition_id: int | None = None) -> QuerySet[Competition]:
@@ -27,3 +31,7 @@ def require_none_unfinished(others: Sequence[Competition]) -> None:
 def lock_ratings(checksum: str) -> None:
     """Keeps two competitions on the same ratings from opening at the same moment."""
     list(Dataset.objects.filter(checksum=checksum).order_by("pk").select_for_update(no_key=True).values("pk"))
+
+
+def share_already_public(footprint: NDArray[np.uint8], others: Sequence[Competition]) -> float:
+    return public_share(footprint, [(footprint_of(other.split), other.solution_is_out) for other in others])

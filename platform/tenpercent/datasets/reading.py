@@ -78,4 +78,7 @@ def fill(dataset: Dataset, reading: Reading) -> None:
 
 def _first_values(catalogue: Catalogue | None) -> dict[str, str]:
     columns = catalogue.columns if catalogue else {}
-    return {name: ", ".join(cells[:3].to_pylist())[:80] for name, cells in columns.items()}
+    return {
+        name: ", ".join(filter(None, cells[:3].to_pylist()))[:60] or "empty"
+        for name, cells in columns.items()
+    }

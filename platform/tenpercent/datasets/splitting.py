@@ -2,7 +2,6 @@
 
 import hashlib
 import zipfile
-from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -66,11 +65,6 @@ def store_split(dataset: Dataset, contents: Contents, cut: Cut, progress: Progre
         split.save()
         split.files.set(stored, bulk=False)
     return split
-
-
-def share_already_public(footprint: NDArray[np.uint8], earlier: Sequence[Split]) -> float:
-    """The share of a split's hidden ratings that earlier splits of the same ratings published."""
-    return exposure.public_share(footprint, [footprint_of(split) for split in earlier])
 
 
 def footprint_of(split: Split) -> NDArray[np.uint8]:

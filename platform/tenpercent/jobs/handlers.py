@@ -7,12 +7,14 @@ from typing import Literal
 from tenpercent_scoring.progress import Progress
 
 Commit = Callable[[], object]
+Queue = Literal["scoring", "training", "errands"]
+"""Each has its own workers, so that a long fit delays neither a score, nor an import or a letter."""
 
 
 @dataclass(frozen=True)
 class Handler:
     kind: str
-    queue: Literal["scoring", "training"]
+    queue: Queue
     compute: Callable[[int, Progress], Commit]
     """Does the work for a subject, outside any transaction, and returns the function that stores the
     result. That function runs in a transaction which holds only if the worker still has the lease."""

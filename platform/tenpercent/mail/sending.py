@@ -34,5 +34,4 @@ def _send(letter_id: int, progress: Progress) -> Commit:
     return letter.delete
 
 
-# Not on the scoring queue, where a slow mail server would delay scores.
-SEND = register(Handler("mail", "training", _send))
+SEND = register(Handler("mail", "errands", _send))

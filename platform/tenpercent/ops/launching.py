@@ -7,7 +7,7 @@ from tenpercent.competitions import reuse
 from tenpercent.competitions.models import Competition
 from tenpercent.datasets.models import Dataset
 from tenpercent.datasets.reading import Reading, fill
-from tenpercent.datasets.splitting import share_already_public, store_split
+from tenpercent.datasets.splitting import store_split
 from tenpercent.refusals import Refusal
 from tenpercent.workflows.creating import create_draft
 from tenpercent.workflows.importing import delete_dataset
@@ -33,7 +33,7 @@ def launch(
     if not as_draft and (others := list(reuse.others_on(reading.checksum))):
         reuse.require_none_unfinished(others)
         if not accept_reuse:
-            share = share_already_public(footprint(cut), [other.split for other in others])
+            share = reuse.share_already_public(footprint(cut), others)
             raise Refusal(
                 f"Earlier competitions on these ratings published {share:.0%} of what this one would hide. "
                 "To use them all the same, run `tenpercent create` with --reuse."

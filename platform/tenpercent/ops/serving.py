@@ -43,6 +43,7 @@ def serve(listener: socket.socket, announce: Callable[[], None]) -> None:
         "web": web_command(f"fd://{listener.fileno()}"),
         "scoring": worker_command("scoring", processes=2),
         "training": worker_command("training", processes=1),
+        "errands": worker_command("errands", processes=1),
         "beat": [*CELERY, "beat", "--loglevel", "warning"],
     }
     with Supervisor(commands, [listener.fileno()]) as supervisor:

@@ -2,10 +2,12 @@
 
 import sqlite3
 from contextlib import closing
+from typing import get_args
 
 from celery import Celery
 from django.conf import settings
 
+from tenpercent.jobs.handlers import Queue
 from tenpercent.site.start import use_settings
 
 use_settings()
@@ -41,7 +43,7 @@ def prepare_broker() -> None:
     with closing(sqlite3.connect(settings.BROKER_FILE)) as broker:
         broker.execute("PRAGMA journal_mode=WAL")
     with app.connection_for_write() as connection:
-        for queue in ("scoring", "training"):
+        for queue in get_args(Queue):
             connection.SimpleQueue(queue).close()
 
 

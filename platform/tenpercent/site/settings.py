@@ -105,12 +105,15 @@ if _database["ENGINE"].endswith("sqlite3"):
     }
 _database.update(CONN_MAX_AGE=60, CONN_HEALTH_CHECKS=True)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-# Rate limits count in the cache, so all processes have to share it.
-CACHES = {
-    "default": {
-        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
-        "LOCATION": "cache",
-        "OPTIONS": {"MAX_ENTRIES": 100_000},
+REDIS_URL = env.str("REDIS_URL", "")
+# Rate limits count in the cache, so all processes share it. In SQLite, a crowd's counts would time out.
+CACHES: dict[str, dict[str, Any]] = {
+    "default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}
+    if REDIS_URL
+    else {
+        "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
+        "LOCATION": HOME / "cache",
+        "OPTIONS": {"MAX_ENTRIES": 20_000},
     }
 }
 STORAGES = {
@@ -127,7 +130,6 @@ WHITENOISE_USE_FINDERS = True
 # Jobs
 
 JOB_LEASE_SECONDS = env.float("TENPERCENT_LEASE_SECONDS", 20)
-REDIS_URL = env.str("REDIS_URL", "")
 BROKER_FILE = HOME / "database" / "broker.sqlite3"
 
 # Mail
@@ -162,6 +164,8 @@ ACCOUNT_RATE_LIMITS = {
     "reset_password": "100/10m/ip,5/m/key",
     "reset_password_from_key": "300/10m/ip",
 }
+if not MAIL_IS_SET_UP:
+    ACCOUNT_REAUTHENTICATION_METHODS = {"password", "mfa", "socialaccount"}
 MFA_TOTP_ISSUER = "tenpercent"
 MFA_TOTP_TOLERANCE = 1
 MFA_ALLOW_UNVERIFIED_EMAIL = not MAIL_IS_SET_UP

@@ -32,4 +32,3 @@ def open_site() -> None:
         raise InputError(f"{error}.{advice}") from None
     except OperationalError as error:
         raise InputError(f"The database cannot be used: {error}") from None
-    call_command("createcachetable", verbosity=0)

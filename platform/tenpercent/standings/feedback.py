@@ -30,7 +30,7 @@ def feedback(competition: Competition, submission: Submission) -> Feedback:
     if competition.is_final:
         return Feedback(submission, status, message, shown(quiz), shown(test))
     if submission.is_shown is None:
-        return Feedback(submission, Status.RUNNING, message)
+        return Feedback(submission, Status.RUNNING, "")
     if not submission.is_shown:
         return Feedback(submission, status, f"{HELD_BACK}\n{message}".strip())
     return Feedback(submission, status, message, shown(quiz))

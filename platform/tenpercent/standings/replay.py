@@ -46,7 +46,8 @@ def replay(entries: Iterable[Entry], most_picks: int, ladder: Ladder | None = No
     improvements = history[:1]
     for entry in history[1:]:
         best = improvements[-1]
-        if shown(entry.quiz_rmse) < shown(best.quiz_rmse) and (ladder is None or ladder(entry, best)):
+        # The Ladder is asked about every entry: were it only about lower ones, the wait would tell.
+        if (ladder is None or ladder(entry, best)) and shown(entry.quiz_rmse) < shown(best.quiz_rmse):
             improvements.append(entry)
     visible = improvements if ladder else history
     # A default pick must not give a hidden score away, so those with one come last, latest first.

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
+from tenpercent.competitions.calendar import quota_days
 from tenpercent.competitions.models import Competition
 from tenpercent.refusals import Refusal, TooSoon
 from tenpercent.submissions.models import COUNTED, ExtraQuota, Status, Submission
@@ -46,8 +47,9 @@ def quota_of(competition: Competition, team: Team, at: datetime) -> Quota:
 
 
 def require_quota_for_merging(competition: Competition, teams: Sequence[Team], at: datetime) -> None:
-    first, last = (moment.astimezone(competition.zone).date() for moment in (competition.opens_at or at, at))
-    allowed = competition.daily_quota * ((last - first).days + 1) + _extra(teams)
+    allowed = competition.daily_quota * quota_days(competition, competition.opens_at or at, at) + _extra(
+        teams
+    )
     if (used := _used(teams)) > allowed:
         raise Refusal(
             f"Together you have made {used} submissions, and one team could have made only {allowed} so far. "

@@ -23,7 +23,8 @@ class Team(models.Model):
     @property
     def members(self) -> list[Account]:
         """The first is the captain, who speaks for the team."""
-        return [membership.account for membership in self.memberships.select_related("account")]
+        present = self.memberships.filter(account__is_active=True).select_related("account")
+        return [membership.account for membership in present]
 
 
 class Membership(models.Model):
@@ -38,6 +39,18 @@ class Membership(models.Model):
 
     def __str__(self) -> str:
         return f"{self.account} in {self.team}"
+
+
+class Parting(models.Model):
+    """`leaver` left a team that `stayer` was in."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="partings")
+    leaver = models.ForeignKey(Account, models.CASCADE, related_name="+")
+    stayer = models.ForeignKey(Account, models.CASCADE, related_name="+")
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.leaver} left {self.stayer}"
 
 
 class Invitation(models.Model):

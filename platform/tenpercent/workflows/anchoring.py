@@ -14,6 +14,7 @@ from tenpercent.accounts.models import Account
 from tenpercent.anchors.models import Anchor
 from tenpercent.anchors.training import predictions_of
 from tenpercent.audit.log import record
+from tenpercent.competitions.calendar import require_unfinished
 from tenpercent.competitions.locking import locked
 from tenpercent.competitions.models import Competition
 from tenpercent.datasets.solutions import Marks, mark
@@ -51,6 +52,7 @@ def discard(anchor: Anchor) -> None:
 
 def choose_models(competition: Competition, organizer: Account, models: Collection[str]) -> None:
     with locked(competition.pk) as competition:
+        require_unfinished(competition)
         present = {anchor.name: anchor for anchor in competition.anchors.filter(file_key="")}
         for name in present.keys() - models:
             remove(competition, organizer, present[name].pk)
@@ -60,6 +62,7 @@ def choose_models(competition: Competition, organizer: Account, models: Collecti
 
 
 def add_from_file(competition: Competition, organizer: Account, name: str, upload: "File[Any]") -> None:
+    require_unfinished(competition)
     key = files.store("anchors", upload)
     with locked(competition.pk) as competition:
         if name.lower() in MODELS or competition.anchors.filter(name__iexact=name).exists():
@@ -71,6 +74,7 @@ def add_from_file(competition: Competition, organizer: Account, name: str, uploa
 
 def remove(competition: Competition, organizer: Account, anchor_id: int) -> None:
     with locked(competition.pk) as competition:
+        require_unfinished(competition)
         anchor = get_object_or_404(competition.anchors, pk=anchor_id)
         if anchor.name == competition.house_model:
             raise Refusal(f"{anchor} is the house anchor, so it has to stay.")
@@ -81,6 +85,8 @@ def remove(competition: Competition, organizer: Account, anchor_id: int) -> None
 def rerun(competition: Competition, organizer: Account, anchor_id: int) -> None:
     with locked(competition.pk) as competition:
         anchor = get_object_or_404(competition.anchors, pk=anchor_id)
+        if anchor.status == Anchor.Status.SCORED:
+            require_unfinished(competition)  # grades count the anchors that a team has beaten
         start(competition, anchor)
         record(competition.scope, organizer, f"reran the anchor {anchor}")
 

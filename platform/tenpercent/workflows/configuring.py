@@ -37,7 +37,7 @@ def configure(competition: Competition, organizer: Account, settings: Mapping[st
             require_unfinished(competition)
         if fixed := changes.keys() & fixed_settings(competition):
             raise Refusal(f"Fixed since the competition opened: {', '.join(map(_words, sorted(fixed)))}.")
-        if "rules" in changes and competition.acceptances.filter(version=competition.rules_version).exists():
+        if "rules" in changes and competition.phase != Phase.DRAFT:
             competition.earlier_rules.create(version=competition.rules_version, text=competition.rules)
             competition.rules_version += 1
         if "house_model" in changes:

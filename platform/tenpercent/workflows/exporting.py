@@ -7,10 +7,13 @@ from functools import partial
 from typing import BinaryIO
 
 from django.db.models import Count, Max
+from django.shortcuts import get_object_or_404
 
 from tenpercent import files
 from tenpercent.accounts.models import Account
-from tenpercent.competitions.models import Competition
+from tenpercent.audit.log import record
+from tenpercent.competitions.models import Admission, Competition
+from tenpercent.datasets.models import SplitFile
 from tenpercent.standings.board import anchor_rows, board_page
 from tenpercent.standings.feedback import feedback
 from tenpercent.submissions.models import COUNTED
@@ -33,7 +36,7 @@ def standings_table(competition: Competition) -> Table:
     seats = list(competition.seats.select_related("account"))
     seat_of = {seat.account_id: seat for seat in seats}
     accepted = dict(competition.acceptances.values_list("account").annotate(Max("version")))
-    members: defaultdict[int, list[Account | None]] = defaultdict(list)
+    members: defaultdict[int, list[Account]] = defaultdict(list)
     for membership in competition.memberships.select_related("account"):
         members[membership.team_id].append(membership.account)
     submitted = set(competition.submissions.filter(status__in=COUNTED).values_list("team", flat=True))
@@ -49,10 +52,9 @@ def standings_table(competition: Competition) -> Table:
         else:
             unranked = "not scored yet" if team.pk in submitted else "never submitted"
             result = ["disqualified" if team.disqualified_for else unranked, *[None] * 7]
-        for account in members[team.pk] or [None]:
-            seat = seat_of.get(account.pk) if account else None
-            person = [account.username, account.email] if account else [None, None]
-            version = accepted.get(account.pk) if account else None
+        for account in members[team.pk]:
+            seat = seat_of.get(account.pk)
+            person, version = [account.username, account.email], accepted.get(account.pk)
             roster = [seat.roster_id, seat.name] if seat else [None, None]
             yield [*roster, *person, team.name, *result, "yes" if team.method_count else "no", version]
 
@@ -60,6 +62,10 @@ def standings_table(competition: Competition) -> Table:
     for seat in (seat for seat in seats if seat.account_id not in joined):
         status = "account deleted" if seat.account and not seat.account.is_active else "never joined"
         yield [seat.roster_id, seat.name, seat.account, seat.email, None, status, *[None] * 9]
+    admitted = competition.admissions.filter(state=Admission.State.GRANTED).select_related("account")
+    for admission in admitted.exclude(account__in=competition.memberships.values("account")):
+        if admission.account_id not in seat_of:
+            yield [None, None, admission.account, admission.account.email, None, "never joined", *[None] * 9]
 
 
 def submissions_table(competition: Competition) -> Table:
@@ -83,6 +89,14 @@ def roster_table(competition: Competition) -> Table:
     yield ["roster_id", "name", "email", "link", "username"]
     for seat in competition.seats.select_related("account"):
         yield [seat.roster_id, seat.name, seat.email, invitation_link(seat.key), seat.account]
+
+
+def hand_out_hidden_file(competition: Competition, organizer: Account, name: str) -> SplitFile:
+    found = get_object_or_404(competition.split.files, is_published=False, name=name)
+    record(competition.scope, organizer, f"downloaded the hidden file {name}")
+    if name == "solution.csv":
+        Competition.objects.filter(pk=competition.pk).update(solution_is_out=True)
+    return found
 
 
 def _folder(team_id: int, team_name: str) -> str:

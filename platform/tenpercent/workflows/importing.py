@@ -130,4 +130,4 @@ def _refuse(dataset_id: int, reason: str) -> None:
     Dataset.objects.filter(pk=dataset_id).update(status=Dataset.Status.REFUSED, problem=reason)
 
 
-READ = register(Handler("dataset", "training", _read, _refuse))
+READ = register(Handler("dataset", "errands", _read, _refuse))

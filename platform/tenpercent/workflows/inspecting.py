@@ -87,4 +87,4 @@ def _inspect(competition_id: int, progress: Progress) -> Commit:
     return lambda: Inspection.objects.update_or_create(competition=competition, defaults=result)
 
 
-INSPECT = register(Handler("integrity", "scoring", _inspect))
+INSPECT = register(Handler("integrity", "errands", _inspect))

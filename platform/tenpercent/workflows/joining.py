@@ -24,6 +24,7 @@ def join(
             _require_outsider(competition, account)
             if not admission.is_admitted(competition, account):
                 raise Forbidden(admission.NOT_ADMITTED[Entry(competition.entry)])
+            admission.claim_addresses(competition, account)
             seats = admission.seats_for(account).filter(competition=competition)
             if not seats.filter(account=account).exists() and (seat := seats.first()):
                 seats.filter(pk=seat.pk).update(account=account)
@@ -68,5 +69,5 @@ def ask_to_enter(competition: Competition, account: Account) -> None:
 
 
 def _require_outsider(competition: Competition, account: Account) -> None:
-    if competition.organizers.contains(account) or competition.former_organizers.contains(account):
-        raise Forbidden("Organizers, present or past, can know the answers, so they cannot compete.")
+    if admission.knows_the_answers(competition, account):
+        raise Forbidden("Those who have organized these ratings, present or past, cannot compete on them.")

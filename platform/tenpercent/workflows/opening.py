@@ -11,14 +11,14 @@ from tenpercent.competitions.calendar import local_time, require_unscheduled
 from tenpercent.competitions.locking import locked
 from tenpercent.competitions.models import Competition, Phase
 from tenpercent.competitions.validation import validate, validate_entry
-from tenpercent.datasets.splitting import footprint_of, share_already_public
+from tenpercent.datasets.splitting import footprint_of
 from tenpercent.refusals import Refusal
 
 
 def already_public(competition: Competition) -> float | None:
     """The share of its hidden ratings that earlier competitions published; None if there were none."""
-    earlier = [other.split for other in reuse.others_on(competition.dataset.checksum, competition.pk)]
-    return share_already_public(footprint_of(competition.split), earlier) if earlier else None
+    others = list(reuse.others_on(competition.dataset.checksum, competition.pk))
+    return reuse.share_already_public(footprint_of(competition.split), others) if others else None
 
 
 def open_competition(

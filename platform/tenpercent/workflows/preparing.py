@@ -69,4 +69,4 @@ def _fail(competition_id: int, reason: str) -> None:
     Competition.objects.filter(pk=competition_id).update(split_problem=reason)
 
 
-SPLIT = register(Handler("split", "training", _split, _fail))
+SPLIT = register(Handler("split", "errands", _split, _fail))

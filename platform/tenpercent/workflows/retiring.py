@@ -11,7 +11,7 @@ from tenpercent.teams.founding import free_name
 
 @transaction.atomic
 def delete_account(account: Account) -> None:
-    """Its teams and submissions stay. So does its roster seat, or a new account would get fresh quota."""
+    """Its place in each team and roster stays, nameless, so that quota and grades still add up."""
     involved = {*account.organized.values_list("pk", flat=True)}
     involved |= {*account.memberships.values_list("competition", flat=True)}
     for competition_id in sorted(involved):
@@ -21,13 +21,12 @@ def delete_account(account: Account) -> None:
                     f"You are the only organizer of {competition}. Finish it, or add another first."
                 )
             competition.organizers.remove(account)
-            for membership in competition.memberships.filter(account=account):
-                team = membership.team
-                membership.delete()
+            for team in competition.teams.filter(name__istartswith=account.username[:50]):
                 if team.name.split()[0].lower() == account.username[:50].lower():
                     team.name = free_name(competition, "Unnamed team")
                     team.save(update_fields=["name"])
-                if not team.members:
+            for team in competition.teams.filter(memberships__account=account):
+                if team.members == [account]:
                     team.invitations_sent.all().delete()
     account.admissions.all().delete()
     erase(account)

@@ -14,6 +14,7 @@ from tenpercent.competitions.locking import locked
 from tenpercent.competitions.models import Competition
 from tenpercent.refusals import Forbidden, Invalid, Refusal
 from tenpercent.standings.models import Standing
+from tenpercent.submissions.models import COUNTED
 from tenpercent.submissions.quota import require_quota_for_merging
 from tenpercent.teams.founding import checked_name, found_team
 from tenpercent.teams.models import Invitation, Team
@@ -43,7 +44,7 @@ def invite_person(competition: Competition, account: Account, username: str) -> 
     membership = competition.memberships.filter(account__username__iexact=username).first()
     if membership is None:
         raise Invalid(f"No one called {username} has joined. They have to accept the rules first.")
-    if membership.team.memberships.count() > 1:
+    if len(membership.team.members) > 1:
         raise Refusal(
             f"{username} is in the team {membership.team}. Invite that team, or ask them to leave it."
         )
@@ -98,6 +99,8 @@ def leave(competition: Competition, account: Account) -> Team:
         if len(team.members) == 1:
             raise Refusal("You are your team's only member.")
         team.memberships.filter(account=account).delete()
+        for stayer in team.members:
+            competition.partings.create(leaver=account, stayer=stayer)
         record(competition.scope, account, f"left the team {team}")
         return found_team(competition, account)
 
@@ -113,4 +116,15 @@ def _require_mergeable(competition: Competition, host: Team, guest: Team) -> Non
     _require_not_disqualified(guest)
     if (size := len(host.members) + len(guest.members)) > competition.most_members:
         raise Refusal(f"That would make {size} members, and a team may have {competition.most_members}.")
+    _require_no_detour(competition, host, guest)
     require_quota_for_merging(competition, [host, guest], timezone.now())
+
+
+def _require_no_detour(competition: Competition, host: Team, guest: Team) -> None:
+    """Leaving, submitting alone and coming back would double a day's quota, and restart the Ladder."""
+    hosts, guests = host.members, guest.members
+    across = Q(leaver__in=hosts, stayer__in=guests) | Q(leaver__in=guests, stayer__in=hosts)
+    for parting in competition.partings.filter(across):
+        since = parting.leaver.charges.filter(competition=competition, received_at__gte=parting.at)
+        if since.filter(status__in=COUNTED).exclude(charged_to=parting.stayer).exists():
+            raise Refusal(f"{parting} and has submitted since, so the two cannot be in one team again.")

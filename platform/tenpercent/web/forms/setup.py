@@ -154,6 +154,13 @@ class DeadlinesForm(forms.Form):
         self.fields["merges_close_at"] = ZonedTimeField(
             "Merge deadline", zone, competition.merges_close_at, "If empty, teams can change until the close."
         )
+        self.current = str(competition.closes_at)
+        self.fields["shown"] = forms.CharField(widget=forms.HiddenInput, required=False, initial=self.current)
+
+    def clean(self) -> None:
+        # A page that was left open would otherwise undo a close or a last call.
+        if self.cleaned_data.pop("shown", "") not in ("", self.current):
+            raise forms.ValidationError("The deadline has changed since this page was loaded. Load it again.")
 
 
 class OpeningForm(forms.Form):

@@ -35,8 +35,13 @@ def revoke_token(request: HttpRequest, account: Account, token_id: int) -> HttpR
 
 
 @with_account
-@reauthentication_required  # type: ignore[untyped-decorator]
 def delete(request: HttpRequest, account: Account) -> HttpResponse:
+    # An account from single sign-on has no password to ask for.
+    view = reauthentication_required(_delete) if account.has_usable_password() else _delete
+    return view(request, account)
+
+
+def _delete(request: HttpRequest, account: Account) -> HttpResponse:
     if request.method != "POST":
         return render(request, "profile/delete.html")
     delete_account(account)

@@ -1,7 +1,6 @@
 """Exports and the log."""
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
 
 from tenpercent.accounts.models import Account
@@ -14,7 +13,7 @@ from tenpercent.web.pages import (
     show,
 )
 from tenpercent.workflows.access import Visit
-from tenpercent.workflows.exporting import ARCHIVES, TABLES
+from tenpercent.workflows.exporting import ARCHIVES, TABLES, hand_out_hidden_file
 
 
 @for_organizers
@@ -38,8 +37,7 @@ def export(request: HttpRequest, here: Visit, organizer: Account, name: str) -> 
 @require_POST
 @for_organizers
 def hidden_file(request: HttpRequest, here: Visit, organizer: Account, name: str) -> HttpResponseBase:
-    found = get_object_or_404(here.competition.split.files, is_published=False, name=name)
-    record(here.competition.scope, organizer, f"downloaded the hidden file {name}")
+    found = hand_out_hidden_file(here.competition, organizer, name)
     return download(found.key, found.name)
 
 
