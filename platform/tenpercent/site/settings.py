@@ -165,7 +165,7 @@ ACCOUNT_RATE_LIMITS = {
     "reset_password_from_key": "300/10m/ip",
 }
 if not MAIL_IS_SET_UP:
-    ACCOUNT_REAUTHENTICATION_METHODS = {"password", "mfa", "socialaccount"}
+    ACCOUNT_REAUTHENTICATION_METHODS = {"password", "mfa"}
 MFA_TOTP_ISSUER = "tenpercent"
 MFA_TOTP_TOLERANCE = 1
 MFA_ALLOW_UNVERIFIED_EMAIL = not MAIL_IS_SET_UP
