@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self, TypeVar, cast
+from typing import Any, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,6 +47,15 @@ class Rated(Rows):
         )
 
 
+class Features(NamedTuple):
+    """One-hot side features. Those of a user or item are `codes[offsets[code] : offsets[code + 1]]`."""
+
+    offsets: Offsets
+    codes: Codes
+    count: int  # type: ignore[assignment]
+    """How many different features there are. The id itself is not one of them."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class TrainingSet:
     """The counts include a last code that no row has, which stands for every unknown id.
@@ -59,6 +68,8 @@ class TrainingSet:
     item_count: int
     unrated: Sequence[Rows] = ()
     """Pairs that are known to exist, without their ratings: those to predict, and implicit feedback."""
+    user_features: Features | None = None
+    item_features: Features | None = None
     _derived: dict[Hashable, object] = field(default_factory=dict, init=False, repr=False)
 
     def derive(self, build: Callable[..., Derived], *arguments: Hashable) -> Derived:

@@ -28,6 +28,11 @@ class Model(ABC, Generic[S]):
         self.settings = settings
         self.arrays = arrays or {}
 
+    @classmethod
+    def bytes_needed(cls, settings: S, data: TrainingSet) -> int:
+        """Roughly, the most memory that a fit takes on top of `data`."""
+        return 8 * len(data.ratings) + 24 * (data.user_count + data.item_count)
+
     @abstractmethod
     def predict(self, rows: Rows, context: Context) -> Floats:
         """Standardised predictions, not yet clipped to the scale."""
@@ -48,6 +53,9 @@ class DirectModel(Model[S]):
 
 class IterativeModel(Model[S]):
     """A model that improves epoch by epoch. Its settings include `epochs`; `training` runs the loop."""
+
+    stops_early: ClassVar[bool] = True
+    """False for a sampler, whose average only gains from more epochs: it always runs all of them."""
 
     @abstractmethod
     def epochs(self, data: TrainingSet, context: Context) -> Iterator[None]:

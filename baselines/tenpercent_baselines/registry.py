@@ -19,6 +19,9 @@ class ModelInfo:
     summary: str
     needs_times: bool = False
     needs_features: bool = False
+    uses_features: bool = False
+    uses_implicit: bool = False
+    uses_weights: bool = True
 
     def load(self) -> "type[Model[Any]]":
         module, name = self.source.split(".")
@@ -34,10 +37,30 @@ _CHEAPEST_FIRST = (
         "bias", "Biases", "bias.Bias", "The mean, plus how far the user and the item each lie from it."
     ),
     ModelInfo(
+        "time-bias",
+        "Biases over time",
+        "time_bias.TimeBias",
+        "Biases that drift, and that vary from day to day.",
+        needs_times=True,
+    ),
+    ModelInfo(
         "item-knn",
         "Item neighbours",
         "item_knn.ItemKnn",
         "Biases, corrected by how the user rated the most similar items.",
+    ),
+    ModelInfo(
+        "user-knn",
+        "User neighbours",
+        "user_knn.UserKnn",
+        "Biases, corrected by how the most similar users rated the item.",
+    ),
+    ModelInfo(
+        "learned-knn",
+        "Learned neighbours",
+        "learned_knn.LearnedKnn",
+        "Item neighbours whose weights are learned from the ratings.",
+        uses_implicit=True,
     ),
     ModelInfo(
         "mf",
@@ -46,10 +69,17 @@ _CHEAPEST_FIRST = (
         "Biases, plus the match between learned vectors of the user and the item.",
     ),
     ModelInfo(
+        "als",
+        "Alternating least squares",
+        "als.Als",
+        "Matrix factorization that solves for the users and the items in turn.",
+    ),
+    ModelInfo(
         "svdpp",
         "SVD++",
         "svdpp.Svdpp",
         "Matrix factorization that also learns from which items a user chose to rate.",
+        uses_implicit=True,
     ),
     ModelInfo(
         "timesvdpp",
@@ -57,6 +87,37 @@ _CHEAPEST_FIRST = (
         "timesvdpp.TimeSvdpp",
         "SVD++ with biases and tastes that drift, and that vary from day to day.",
         needs_times=True,
+        uses_implicit=True,
+    ),
+    ModelInfo(
+        "svdfeature",
+        "SVDFeature",
+        "svdfeature.SvdFeature",
+        "Matrix factorization in which genres, age groups and the like have vectors too.",
+        needs_features=True,
+        uses_features=True,
+    ),
+    ModelInfo(
+        "neural",
+        "Neural network",
+        "neural.Neural",
+        "Vectors of the user and the item, passed through a hidden layer.",
+    ),
+    ModelInfo(
+        "bayesian",
+        "Bayesian factorization machine",
+        "bayesian.Bayesian",
+        "The average of many sampled factor models, over all that is known of a rating.",
+        uses_features=True,
+        uses_implicit=True,
+    ),
+    ModelInfo(
+        "blend",
+        "Blend",
+        "blend.Blend",
+        "The other models, weighted by what each adds on ratings that none of them saw.",
+        uses_features=True,
+        uses_implicit=True,
     ),
 )
 
