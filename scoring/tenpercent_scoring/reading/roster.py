@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from tenpercent_scoring.errors import InputError
+from tenpercent_scoring.reading.cells import without_float_endings
 from tenpercent_scoring.reading.containers import Source
 from tenpercent_scoring.reading.kinds import USERS
 from tenpercent_scoring.reading.opening import open_table
@@ -27,7 +28,13 @@ def read_roster(source: Source, *, name: str | None = None, most: int) -> list[P
     """A person's id is the column named as one; failing that, the address, or the first column."""
     with open_table(source, name, USERS) as table:
         rows = [table.header] if table.header else []
-        rows += map(list, zip(*(column.to_pylist() for column in table.first_rows(most + 2)), strict=True))
+        rows += map(
+            list,
+            zip(
+                *(without_float_endings(column).to_pylist() for column in table.first_rows(most + 2)),
+                strict=True,
+            ),
+        )
         name = table.name
     # With no column of numbers, the table reader cannot tell a header from a person.
     header, rows = _split_off_header(rows)
@@ -50,7 +57,9 @@ def read_roster(source: Source, *, name: str | None = None, most: int) -> list[P
     for row in rows:
         address = "" if email is None else row[email].lower()
         person = Person(
-            address if key == email else row[key], " ".join(row[n] for n in names).strip(), address
+            address if key == email else row[key],
+            " ".join(word for n in names for word in row[n].split()),
+            address,
         )
         if fault := _fault(person, people):
             raise InputError(f"{name}: the row '{printable(', '.join(row))}' {fault}.")
