@@ -1,0 +1,79 @@
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tenpercent_baselines.context import Context
+from tenpercent_baselines.data import Floats, Rows, TrainingSet
+from tenpercent_baselines.model import DirectModel
+from tenpercent_baselines.parts.calendar import Calendar, build_calendar
+from tenpercent_baselines.parts.chain import Chain
+from tenpercent_baselines.parts.posterior import Posterior, Recorder
+from tenpercent_baselines.parts.probit import Levels
+from tenpercent_baselines.settings import Settings, setting
+
+BUDGET = 200_000_000
+"""Ratings visited in one fit, unless `epochs` is given."""
+FEWEST_SWEEPS, MOST_SWEEPS = 20, 300
+BURN_IN = 0.15
+MOST_STRETCHES = 32
+MOST_KEPT_BYTES = 500_000_000
+
+
+@dataclass(frozen=True)
+class BayesianSettings(Settings):
+    factors: int = setting(32, low=1, high=1000)
+    epochs: int = setting(0, high=100_000)
+    """Sweeps of the sampler. 0 leaves it to the size of the data."""
+    noise_shrinkage: float = setting(20.0, low=5)
+
+
+class Bayesian(DirectModel[BayesianSettings]):
+    """b_u + b_u,day + b_i + q_i . (p_u + p_u,day), averaged over its posterior by Gibbs sampling.
+
+    This is "timeSVD++ flipped" (Rendle, Zhang and Koren 2019). A user's bias and vector are drawn around
+    a sum over the user's items and features, an item's around a sum over its users and features, and a
+    visit's around terms for the day, the visit's size and the user's drift. All variances are learned,
+    and so is the noise of each user and item. Ratings with few distinct values get an ordered-probit link.
+
+    A user or item with no rating is served from that sum alone, and an unknown visit is an average one.
+    An unknown user and an unknown item together get the mean.
+    """
+
+    settings_type = BayesianSettings
+    cost = 600
+
+    @classmethod
+    def bytes_needed(cls, settings: BayesianSettings, data: TrainingSet) -> int:
+        sample = 4 * (settings.factors + 1) * (data.user_count + data.item_count)
+        return 70 * len(data.ratings) + 8 * sample + min(MOST_STRETCHES * sample, MOST_KEPT_BYTES)
+
+    def fit(self, data: TrainingSet, context: Context) -> None:
+        sweeps = self.settings.epochs or affordable_sweeps(len(data.ratings))
+        settings = self.settings = replace(self.settings, epochs=sweeps)
+        calendar = None if data.ratings.days is None else data.derive(build_calendar)
+        chain = Chain(data, calendar, settings.factors, settings.noise_shrinkage, context.seed)
+        burn_in = int(sweeps * BURN_IN)
+        sample_bytes = sum(term.vectors.nbytes for term in (chain.users, chain.items, chain.visits))
+        stretches = max(min(MOST_STRETCHES, MOST_KEPT_BYTES // sample_bytes, sweeps - burn_in), 1)
+        recorder = Recorder(chain, sweeps - burn_in, stretches)
+        for sweep in range(sweeps):
+            chain.sweep(context.part(sweep / sweeps, sweep / sweeps, "Training"))
+            if sweep >= burn_in:
+                recorder.record(sweep - burn_in)
+        self.keep(recorder.posterior())
+        self.keep(chain.noise.levels)
+        if calendar is not None:
+            self.keep(calendar)
+
+    def predict(self, rows: Rows, context: Context) -> Floats:
+        posterior = self.kept(Posterior)
+        visits = np.zeros(len(rows), np.int32)
+        if len(posterior.visits) > 1:
+            visits = self.kept(Calendar).moments(rows.users, rows.days).visits
+        predictions = self.kept(Levels).expected(*posterior.scores(rows, visits))
+        predictions[(rows.users == len(posterior.users) - 1) & (rows.items == len(posterior.items) - 1)] = 0
+        return predictions
+
+
+def affordable_sweeps(ratings: int) -> int:
+    return min(max(BUDGET // ratings, FEWEST_SWEEPS), MOST_SWEEPS)
