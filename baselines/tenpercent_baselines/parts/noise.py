@@ -21,9 +21,9 @@ class Noise:
         self.shrinkage, self.rng = shrinkage, rng
         self.levels = find_levels(ratings.values)
         self.ranks = np.searchsorted(self.levels.values, ratings.values).astype(np.uint8)
-        self.scores = ratings.values.copy()
+        self.scores = self.levels.middles()[self.ranks] if len(self.levels.values) else ratings.values.copy()
         self.weights = np.ones(len(ratings), np.float32) if ratings.weights is None else ratings.weights
-        self.errors = Errors(ratings.values.copy(), self.weights.copy())
+        self.errors = Errors(self.scores.copy(), self.weights.copy())
         self.users, self.items = np.ones(data.user_count, np.float32), np.ones(data.item_count, np.float32)
 
     def draw(self, context: Context) -> None:

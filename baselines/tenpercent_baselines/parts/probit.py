@@ -38,6 +38,11 @@ class Levels(NamedTuple):
     values: Floats
     cuts: Floats
 
+    def middles(self) -> Floats:
+        """The median of a standard normal score within each level."""
+        areas = np.interp(self.cuts, _POINTS, _AREAS)
+        return np.asarray(np.interp((areas[:-1] + areas[1:]) / 2, _AREAS, _POINTS), np.float32)
+
     def expected(self, scores: Floats, variances: Floats) -> Floats:
         """The mean rating, where the score is normal."""
         if not len(self.values):
