@@ -56,7 +56,6 @@ TABLE = [
     ("GET", SIGNED_IN, "socialaccount_connections mfa_index mfa_reauthenticate mfa_activate_totp"),
     ("GET", SIGNED_IN, "mfa_generate_recovery_codes"),
     ("GET", SIGNED_IN, "account_confirm_login_code mfa_authenticate"),
-    ("GET", SIGNED_IN, "account_request_reauthentication_code account_confirm_reauthentication_code"),
     # These need a sign-in that is under way, a second factor, or a provider.
     (
         "GET",
