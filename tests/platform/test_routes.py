@@ -56,13 +56,14 @@ TABLE = [
     ("GET", SIGNED_IN, "socialaccount_connections mfa_index mfa_reauthenticate mfa_activate_totp"),
     ("GET", SIGNED_IN, "mfa_generate_recovery_codes"),
     ("GET", SIGNED_IN, "account_confirm_login_code mfa_authenticate"),
-    # These need a sign-in that is under way, a second factor, or a provider.
+    # These need a sign-in that is under way, mail, a second factor, or a provider.
     (
         "GET",
         NOBODY,
         "socialaccount_signup socialaccount_login_error",
     ),
     ("GET", NOBODY, "mfa_deactivate_totp mfa_view_recovery_codes mfa_download_recovery_codes"),
+    ("GET", NOBODY, "account_request_reauthentication_code account_confirm_reauthentication_code"),
     ("GET", NOBODY, "openid_connect_login openid_connect_callback openid_connect_logout"),
     ("GET", EVERYONE, "openid_connect_logout_callback openid_connect_backchannel_logout"),
 ]

@@ -45,7 +45,7 @@ def test_on_real_ratings_disguised_copies_are_found_and_honest_runs_are_not(
     honest = [
         original,
         *(run(model, seed) for model in ("mf", "svdpp") for seed in (1, 2, 3)),
-        *(run("item-knn", neighbors=count) for count in (10, 20, 40)),
+        *(run("item-knn", neighbors=count) for count in (2, 4, 40)),
         *[run("item-mean")] * 2,
     ]
     copies = [original.round(2) + 0.1, original + np.random.default_rng(0).normal(0, 0.005, len(original))]
