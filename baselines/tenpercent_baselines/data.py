@@ -23,7 +23,7 @@ class Rows:
     def __len__(self) -> int:
         return len(self.users)
 
-    def take(self, which: NDArray[Any]) -> Self:
+    def take(self, which: NDArray[Any] | slice) -> Self:
         columns = {name: column[which] for name, column in vars(self).items() if column is not None}
         return replace(self, **columns)
 

@@ -7,3 +7,7 @@ class NotApplicable(InputError):
 
 class Diverged(InputError):
     """Training ran away to infinity."""
+
+
+class TooLarge(InputError):
+    """The model would not fit in the memory that is free."""

@@ -1,4 +1,6 @@
-"""pandas frames as ratings and pairs. Ids are compared as text, as they are in files."""
+"""pandas frames as ratings, pairs and catalogues. Ids are compared as text, as they are in files."""
+
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -6,6 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from tenpercent_baselines.data import Codes
+from tenpercent_scoring.catalogue import Catalogue, CatalogueKind
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.ratings import Pairs, Ratings, Scale
 
@@ -34,6 +37,27 @@ def as_ratings(table: pd.DataFrame | Ratings) -> Ratings:
     return Ratings(**vars(as_pairs(table)), values=values, weights=weights, scale=scale)
 
 
+def as_catalogue(table: pd.DataFrame | Catalogue | None, kind: CatalogueKind) -> Catalogue | None:
+    if not isinstance(table, pd.DataFrame):
+        return table
+    _, ids = _ids(_column(table, kind))
+    if len(ids) < len(table):
+        raise InputError(f"The catalogue has more than one row for the same {kind}.")
+    others = [name for name in table if name != kind]
+    return Catalogue(ids, {str(name): pa.array(map(_cell, table[name]), pa.string()) for name in others})
+
+
+def id_text(value: object) -> str:
+    # pandas turns whole numbers into floats at the slightest excuse, and 7.0 is still user 7.
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _cell(value: Any) -> str:
+    if pd.api.types.is_list_like(value):
+        return "|".join(map(id_text, value))
+    return "" if pd.isna(value) else id_text(value)
+
+
 def _column(table: pd.DataFrame, name: str) -> pd.Series:
     if name not in table:
         raise InputError(f"The frame has no column {name!r}, only: {', '.join(map(str, table.columns))}.")
@@ -44,9 +68,7 @@ def _column(table: pd.DataFrame, name: str) -> pd.Series:
 
 def _ids(column: pd.Series) -> tuple[Codes, pa.StringArray]:
     codes, ids = pd.factorize(column)
-    # pandas turns whole numbers into floats at the slightest excuse, and 7.0 is still user 7.
-    text = [str(int(each) if isinstance(each, float) and each.is_integer() else each) for each in ids]
-    return codes.astype(np.int32), pa.array(text, pa.string())
+    return codes.astype(np.int32), pa.array(map(id_text, ids), pa.string())
 
 
 def _numbers(column: pd.Series) -> NDArray[np.float64]:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from tenpercent_baselines.context import Context
 from tenpercent_baselines.data import Floats, Rows, TrainingSet
 from tenpercent_baselines.settings import Settings
+from tenpercent_baselines.validation import Validation
 
 S = TypeVar("S", bound=Settings)
 Part = TypeVar("Part", bound=NamedTuple)
@@ -60,3 +61,14 @@ class IterativeModel(Model[S]):
     @abstractmethod
     def epochs(self, data: TrainingSet, context: Context) -> Iterator[None]:
         """Train without end, and yield, ready to predict, after each epoch. May raise `Diverged`."""
+
+
+class StackedModel(Model[S]):
+    """A model made of others. It needs held ratings to fit, and does its own searching."""
+
+    when_tuned: ClassVar[tuple[tuple[str, float], ...]] = ()
+    """The settings that replace the defaults, unless the caller asks for no tuning."""
+
+    @abstractmethod
+    def stack(self, data: TrainingSet, validation: Validation | None, context: Context) -> float | None:
+        """Fit on `data`, which includes the held ratings. Returns the RMSE on them from before it did."""

@@ -1,7 +1,8 @@
 """The Python interface to every model, in the caller's own ids and rating scale."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import reduce
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,16 +11,18 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from tenpercent_baselines.context import Context
-from tenpercent_baselines.data import Rated, Rows
+from tenpercent_baselines.data import Rated, TrainingSet
 from tenpercent_baselines.encoding import Encoding
 from tenpercent_baselines.errors import NotApplicable
-from tenpercent_baselines.frames import as_pairs, as_ratings
-from tenpercent_baselines.model import Model
-from tenpercent_baselines.registry import find_model
+from tenpercent_baselines.frames import as_catalogue, as_pairs, as_ratings
+from tenpercent_baselines.memory import require_memory
+from tenpercent_baselines.model import Model, StackedModel
+from tenpercent_baselines.registry import ModelInfo, find_model
 from tenpercent_baselines.storage import load_model, save_model
 from tenpercent_baselines.training import Trial, train
 from tenpercent_baselines.tuning import hold_out, search
-from tenpercent_scoring.metrics import rmse
+from tenpercent_baselines.validation import Validation
+from tenpercent_scoring.catalogue import Catalogue
 from tenpercent_scoring.progress import Progress, silent
 from tenpercent_scoring.ratings import Pairs, Ratings
 
@@ -34,6 +37,8 @@ class Recommender:
     probe_rmse: float | None = None
     """Of the chosen settings, before the probe joined the training data."""
     curve: list[float] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    """What was given that the model could not use."""
 
     @classmethod
     def fit(
@@ -43,6 +48,8 @@ class Recommender:
         *,
         probe: pd.DataFrame | Ratings | None = None,
         unrated: Sequence[pd.DataFrame | Pairs] = (),
+        items: pd.DataFrame | Catalogue | None = None,
+        users: pd.DataFrame | Catalogue | None = None,
         settings: Mapping[str, object] | None = None,
         tune: bool = True,
         seed: int = 0,
@@ -52,32 +59,37 @@ class Recommender:
         """Choose the open settings on the probe, or on a slice of `ratings`, then train on everything.
 
         `unrated` holds pairs that are known to exist: those to be predicted, and implicit feedback.
+        `items` has a column `item` and any side features, and `users` likewise.
         """
         info, given = find_model(name), settings or {}
         kind = info.load()
         chosen = kind.settings_type.parse(given)
         context = Context.create(seed, threads, progress)
         sources = [as_ratings(table) for table in (ratings, probe) if table is not None]
-        if info.needs_times and any(source.times is None for source in sources):
-            raise NotApplicable(f"{name} needs the time of each rating, and this data has no times.")
-
+        catalogues: list[Catalogue | None] = [None, None]
+        if info.uses_features:
+            catalogues = [as_catalogue(users, "user"), as_catalogue(items, "item")]
         known = [as_pairs(table) for table in unrated]
-        encoding = Encoding.of(sources, known)
-        pairs = [encoding.rows(each) for each in known]
-        rated = encoding.rated(sources[0])
-        held = encoding.rated(sources[1]) if probe is not None else None
+        encoding = Encoding.of(sources, known, *catalogues)
+        rated = reduce(Rated.joined, map(encoding.rated, sources))
+        data = encoding.training_set(rated, [encoding.rows(each) for each in known], *catalogues)
+        if lack := info.lack(data):
+            raise NotApplicable(lack)
+        require_memory(name, kind.bytes_needed(chosen, data))
 
-        trial = None
-        if tune and (parts := (rated, held) if held is not None else hold_out(rated, seed)):
-            trial = _tune(kind, given, encoding, *parts, pairs, context.part(0, 0.8, "Choosing settings"))
-            chosen, context = trial.settings, context.part(0.8, 1)
-        if held is not None:
-            rated = rated.joined(held)
-        model = train(kind, chosen, encoding.training_set(rated, pairs), context)
+        def validate() -> Validation | None:
+            cut = len(sources[0])
+            parts = (
+                hold_out(rated, seed) if probe is None else (rated.take(np.s_[:cut]), rated.take(np.s_[cut:]))
+            )
+            return parts and Validation.of(data, *parts, encoding)
+
+        model, score, curve = _fit(kind, given, tune, data, validate, context)
         context.progress(1, "Training")
-        if trial and held is not None:
-            return cls(name, model, encoding, trial.rmse, trial.curve)
-        return cls(name, model, encoding)
+        notices = list(_unused(info, data, has_catalogue=users is not None or items is not None))
+        if probe is None:
+            score, curve = None, []
+        return cls(name, model, encoding, score, curve, notices)
 
     @property
     def settings(self) -> dict[str, float]:
@@ -98,19 +110,40 @@ class Recommender:
         return cls(*load_model(Path(path)))
 
 
-def _tune(
+def _fit(
     kind: type[Model[Any]],
     given: Mapping[str, object],
-    encoding: Encoding,
-    rated: Rated,
-    held: Rated,
-    unrated: Sequence[Rows],
+    tune: bool,
+    data: TrainingSet,
+    validate: Callable[[], Validation | None],
     context: Context,
-) -> Trial:
-    truth = encoding.on_scale(held.values)
-    questions = Rows(users=held.users, items=held.items, days=held.days)
+) -> tuple[Model[Any], float | None, list[float]]:
+    """The model, with its RMSE and learning curve on held ratings if it was judged on any."""
+    if issubclass(kind, StackedModel):
+        stacked = kind(kind.settings_type.parse({**dict(kind.when_tuned if tune else ()), **given}))
+        return stacked, stacked.stack(data, validate(), context), []
+    trial = _search(kind, given, validate(), context.part(0, 0.8, "Choosing settings")) if tune else None
+    if trial is None:
+        return train(kind, kind.settings_type.parse(given), data, context), None, []
+    return train(kind, trial.settings, data, context.part(0.8, 1)), trial.rmse, trial.curve
+
+
+def _search(
+    kind: type[Model[Any]], given: Mapping[str, object], validation: Validation | None, context: Context
+) -> Trial | None:
+    if validation is None:
+        return None
 
     def judge(model: Model[Any], context: Context) -> float:
-        return rmse(truth, encoding.on_scale(model.predict(questions, context)))
+        return validation.rmse(model.predict(validation.questions, context))
 
-    return search(kind, given, encoding.training_set(rated, [questions, *unrated]), judge, context)
+    return search(kind, given, validation.data, judge, context)
+
+
+def _unused(info: ModelInfo, data: TrainingSet, has_catalogue: bool) -> Iterator[str]:
+    if has_catalogue and not info.uses_features:
+        yield f"{info.name} does not use the features of items or users."
+    elif has_catalogue and not (data.user_features or data.item_features):
+        yield "No rated item or user has a feature in the catalogue. Free text, such as titles, is not used."
+    if data.ratings.weights is not None and not info.uses_weights:
+        yield f"{info.name} uses the weights of ratings for its biases only."

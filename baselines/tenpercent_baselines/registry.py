@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from tenpercent_scoring.errors import InputError
 
 if TYPE_CHECKING:
+    from tenpercent_baselines.data import TrainingSet
     from tenpercent_baselines.model import Model
 
 
@@ -22,6 +23,17 @@ class ModelInfo:
     uses_features: bool = False
     uses_implicit: bool = False
     uses_weights: bool = True
+    """False if only its biases do."""
+
+    def lack(self, data: "TrainingSet") -> str | None:
+        """Why the model cannot run on `data`, if it cannot."""
+        if self.needs_times and data.ratings.days is None:
+            return f"{self.name} needs the time of each rating, and this data has no times."
+        if self.needs_features and not (data.user_features or data.item_features):
+            return (
+                f"{self.name} needs features of the items or users, such as genres, and this data has none."
+            )
+        return None
 
     def load(self) -> "type[Model[Any]]":
         module, name = self.source.split(".")
@@ -48,12 +60,14 @@ _CHEAPEST_FIRST = (
         "Item neighbours",
         "item_knn.ItemKnn",
         "Biases, corrected by how the user rated the most similar items.",
+        uses_weights=False,
     ),
     ModelInfo(
         "user-knn",
         "User neighbours",
         "user_knn.UserKnn",
         "Biases, corrected by how the most similar users rated the item.",
+        uses_weights=False,
     ),
     ModelInfo(
         "learned-knn",

@@ -9,12 +9,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tenpercent_baselines.advisor import SPACE_MODEL, item_space
 from tenpercent_baselines.context import between
 from tenpercent_baselines.recommender import Recommender
 from tenpercent_baselines.registry import find_model
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.progress import Progress, silent
 from tenpercent_scoring.ratings import Pairs, Ratings
+from tenpercent_scoring.reading.catalogue import read_catalogue
 from tenpercent_scoring.reading.pairs import read_pairs
 from tenpercent_scoring.reading.ratings import read_ratings
 from tenpercent_scoring.writing import write_predictions
@@ -41,18 +43,23 @@ def run_baseline(
     items: Path | None = None,
     users: Path | None = None,
     implicit: Path | None = None,
+    space_out: Path | None = None,
     settings: Mapping[str, object] | None = None,
     tune: bool = True,
     seed: int = 0,
     threads: int | None = None,
     progress: Progress = silent,
 ) -> RunReport:
-    """Fit a model and write a prediction for each row of `predict`. `progress` may raise to abort."""
+    """Fit a model and write a prediction for each row of `predict`. `progress` may raise to abort.
+
+    `mf` also saves its `ItemSpace` to `space_out`. The other models leave that alone.
+    """
     info = find_model(name)
     # Mistakes that would otherwise show only after a long read, or a long fit.
     given = settings or {}
     parsed = vars(info.load().settings_type.parse(given))
-    _check_destination(out, [train, predict, probe, items, users, implicit])
+    for destination in filter(None, (out, space_out)):
+        _check_destination(destination, [train, predict, probe, items, users, implicit])
 
     progress(0, "Reading ratings")
     readings = [read_ratings(path) for path in (train, probe) if path]
@@ -60,6 +67,8 @@ def run_baseline(
     progress(0.04, "Reading the pairs to predict")
     unrated = [read_pairs(path) for path in (predict, implicit) if path]
     wanted = unrated[0]
+    item_catalogue = read_catalogue(items, "item") if items else None
+    user_catalogue = read_catalogue(users, "user") if users else None
 
     started = perf_counter()
     recommender = Recommender.fit(
@@ -67,6 +76,8 @@ def run_baseline(
         rated[0],
         probe=rated[1] if probe else None,
         unrated=unrated,
+        items=item_catalogue,
+        users=user_catalogue,
         settings=given,
         tune=tune,
         seed=seed,
@@ -78,13 +89,17 @@ def run_baseline(
     predicted = perf_counter()
     progress(0.98, "Writing predictions")
     write_predictions(wanted, predictions, out)
+    if space_out and name == SPACE_MODEL:
+        with space_out.open("wb") as file:
+            item_space(recommender, rated).save(file)
     progress(1, "Done")
 
     notices = [*(notice for reading in readings for notice in reading.notices), *_cold_rows(wanted, rated)]
     if "step" in given and recommender.settings["step"] < parsed["step"]:
         notices.append(f"Training diverged, so the step was lowered to {recommender.settings['step']:g}.")
-    if (items or users) and not info.needs_features:
-        notices.append(f"{name} does not use the features of items or users.")
+    notices += recommender.notices
+    if implicit and not info.uses_implicit:
+        notices.append(f"{name} does not use implicit feedback.")
     if info.needs_times and wanted.times is None:
         notices.append(f"{predict.name} has no times, so its rows are taken to follow all the ratings.")
     return RunReport(

@@ -37,16 +37,22 @@ def affordable_trials(ratings: int, cost: float) -> int:
 
 
 def search(
-    kind: type[Model[Any]], given: Mapping[str, object], data: TrainingSet, judge: Judge, context: Context
+    kind: type[Model[Any]],
+    given: Mapping[str, object],
+    data: TrainingSet,
+    judge: Judge,
+    context: Context,
+    effort: float = 1,
 ) -> Trial:
+    """`effort` is the share of the affordable trials to make."""
     if cheaper := kind.starts_from:
         shared = _searched(cheaper)
         theirs = {name: value for name, value in given.items() if name in shared}
-        found = search(cheaper, theirs, data, judge, context.part(0, 0.05)).settings
+        found = search(cheaper, theirs, data, judge, context.part(0, 0.05), effort**0.5).settings
         given = {**given, **{name: getattr(found, name) for name in shared}}
         context = context.part(0.05, 1)
     free = {name: limits for name, limits in _searched(kind).items() if name not in given}
-    trials = affordable_trials(len(data.ratings), kind.cost) if free else 1
+    trials = max(round(effort * affordable_trials(len(data.ratings), kind.cost)), 1) if free else 1
 
     def attempt(settings: Settings, number: int) -> Trial:
         share = context.part(number / trials, (number + 1) / trials)

@@ -5,7 +5,6 @@ from itertools import pairwise
 import pandas as pd
 import pytest
 
-from tenpercent_baselines.registry import MODELS
 from tenpercent_baselines.run import run_baseline
 from tenpercent_scoring.metrics import rmse
 from tenpercent_scoring.publishing import write_split
@@ -17,7 +16,7 @@ MEANS = ["global-mean", "user-mean", "item-mean"]
 LEARNED = ["item-knn", "mf", "svdpp", "timesvdpp"]
 
 
-def hidden_scores(ratings, folder, tune=True):
+def hidden_scores(ratings, folder, others=(), tune=True):
     """A frame of RMSEs, with a column for each model and the rows `quiz` and `test`."""
     write_split(split_ratings(read_ratings(ratings).ratings, seed=1), folder)
     solution = pd.read_csv(folder / "private/solution.csv")
@@ -27,7 +26,7 @@ def hidden_scores(ratings, folder, tune=True):
         "predict": folder / "qualifying.csv",
     }
     scores = {}
-    for name in MODELS:
+    for name in (*MEANS, "bias", *LEARNED, *others):
         run_baseline(name, **files, out=folder / f"{name}.csv", tune=tune)
         rows = solution.merge(pd.read_csv(folder / f"{name}.csv"), validate="one_to_one")
         scores[name] = {part: rmse(group.rating, group.prediction) for part, group in rows.groupby("set")}
@@ -35,7 +34,8 @@ def hidden_scores(ratings, folder, tune=True):
 
 
 def test_on_movielens_bias_beats_the_means_and_the_rest_beat_bias(real_data, tmp_path):
-    scores = hidden_scores(real_data / "ml-100k/u.data", tmp_path / "split")
+    scores = hidden_scores(real_data / "ml-100k/u.data", tmp_path / "split", ["blend"])
+    assert scores.mean().idxmin() == "blend", scores
     assert (scores[MEANS].min(axis=1) > scores.bias).all(), scores
     assert (scores[LEARNED].max(axis=1) < scores.bias).all(), scores
 

@@ -15,7 +15,12 @@ from tenpercent_scoring.metrics import rmse
 pytestmark = pytest.mark.parametrize("name", MODELS)
 
 
+ITEMS = pd.DataFrame({"item": np.arange(60) * 7, "genres": ["Drama", "Drama|War", "Comedy"] * 20})
+
+
 def fit(name, ratings, **options):
+    if MODELS[name].needs_features:
+        options = {"items": ITEMS, **options}
     return Recommender.fit(name, ratings, **{"tune": False, **options})
 
 

@@ -86,3 +86,52 @@ def test_synth_reports_its_size_and_noise_floor(run):
     assert report["ratings"] == len(ratings)
     assert 0 < report["noise_floor"] < ratings.rating.std()
     assert len(pd.read_csv("items.csv")) == ratings["item"].nunique()
+
+
+TITLED = "--train train.csv --items items.csv"
+
+
+def write_titles():
+    Path("items.csv").write_text('item,title\n007,"Spy, The (1962)"\nb,Spy Again (1970)\nc,Amélie (2001)\n')
+
+
+def test_similar_finds_an_item_by_title_and_lists_the_others(run):
+    write_titles()
+    report = json.loads(run(f"similar amelie {TITLED} --json")[1])
+    assert (report["item"], report["title"]) == ("c", "Amélie (2001)")
+    assert {each["item"] for each in report["items"]} == {"007", "b"}
+
+
+def test_recommend_leaves_out_what_a_known_or_a_new_user_rated(run):
+    write_titles()
+    assert run(f"recommend ann {TITLED}")[1].splitlines()[1].endswith("c  Amélie (2001)")
+    report = json.loads(run(f"recommend --rate again=5 --rate c=1 {TITLED} --json")[1])
+    assert [each["item"] for each in report["items"]] == ["007"]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("similar spy", "b: Spy Again (1970)"),
+        ("similar jaws", "No rated item has the id or title 'jaws'"),
+        ("recommend zed", "'zed' has no ratings"),
+        ("recommend", "Name a user"),
+        ("recommend --rate b", "is not ITEM=RATING"),
+        ("recommend --rate b=9", "from 1 to 5"),
+        ("recommend --rate b=nan", "from 1 to 5"),
+    ],
+)
+def test_a_question_that_cannot_be_answered_is_explained(run, line, message):
+    write_titles()
+    code, out, err = run(f"{line} {TITLED}")
+    assert (code in (1, 2), out) == (True, "")
+    assert message in err
+
+
+def test_inputs_that_a_model_cannot_use_are_pointed_out(run):
+    write_titles()
+    Path("train.csv").write_text("user,item,rating,weight\nann,007,5,1\nann,b,3,2\nbob,007,4,1\n")
+    extras = f"{BASELINE} --items items.csv --implicit pairs.csv"
+    err = run(f"baseline item-knn {extras}")[2]
+    assert all(words in err for words in ("not use the features", "not use implicit", "biases only"))
+    assert "implicit" not in run(f"baseline svdpp {extras}")[2]

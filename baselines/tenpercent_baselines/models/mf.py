@@ -17,7 +17,7 @@ from tenpercent_baselines.parts.grouping import tally
 from tenpercent_baselines.parts.sgd import Factors, Rates, descend, predict_rows
 from tenpercent_baselines.parts.terms import term_table
 from tenpercent_baselines.parts.time_terms import Timing
-from tenpercent_baselines.parts.vectors import random_vectors, zero_vectors
+from tenpercent_baselines.parts.vectors import LANES, random_vectors, zero_vectors
 from tenpercent_baselines.settings import setting
 
 INITIAL_SPREAD = 0.015
@@ -51,7 +51,14 @@ class Mf(IterativeModel[S]):
     cost = 40
     run_per_day = False
 
+    @classmethod
+    def bytes_needed(cls, settings: S, data: TrainingSet) -> int:
+        return 24 * len(data.ratings) + 12 * (settings.factors + LANES) * (data.user_count + data.item_count)
+
     def epochs(self, data: TrainingSet, context: Context) -> Iterator[None]:
+        return self.descents(data, context, item_centres=None)
+
+    def descents(self, data: TrainingSet, context: Context, item_centres: Floats | None) -> Iterator[None]:
         settings, rng = self.settings, np.random.default_rng(context.seed)
         layout = data.derive(lay_out, context.threads, context.seed, self.run_per_day)
         by_user, by_item = (
@@ -75,7 +82,8 @@ class Mf(IterativeModel[S]):
         )
 
         def learn(rates: Rates, block: Block) -> None:
-            descend(factors, timing, block, layout.weights, rates, zero_vectors(2, settings.factors))
+            scratch = zero_vectors(2, settings.factors)
+            descend(factors, timing, block, layout.weights, rates, scratch, item_centres)
 
         pace = min(PACE_A_STEP * settings.step, HIGHEST_PACE)
         for epoch in count():

@@ -34,6 +34,10 @@ class Svdpp(Mf[S]):
     settings_type: ClassVar[type[SvdppSettings]] = SvdppSettings
     cost = 60
 
+    @classmethod
+    def bytes_needed(cls, settings: S, data: TrainingSet) -> int:
+        return super().bytes_needed(settings, data) + 12 * sum(map(len, (data.ratings, *data.unrated)))
+
     def epochs(self, data: TrainingSet, context: Context) -> Iterator[None]:
         settings, rng = self.settings, np.random.default_rng(context.seed)
         seen = data.derive(seen_items)

@@ -57,8 +57,12 @@ def descend(
     weights: Floats | None,
     rates: Rates,
     scratch: Floats,
+    item_centres: Floats | None = None,
 ) -> None:
-    """One step for each rating of the block. `scratch` has room for two vectors."""
+    """One step for each rating of the block. `scratch` has room for two vectors.
+
+    An item's penalty draws its vector towards its row of `item_centres`, or else towards zero.
+    """
     shift, pull = scratch[0], scratch[1]
     one, step, pace = np.float32(1), np.float32(rates.step), np.float32(rates.pace)
     for index in range(len(block.users)):
@@ -85,6 +89,10 @@ def descend(
                     other[f] = item_keep * q + push * (p + shift[f])
                     if timing is not None:
                         pull[f] += push * q
+                if item_centres is not None:
+                    centre = item_centres[item]
+                    for f in range(len(other)):
+                        other[f] += (one - item_keep) * centre[f]
             if timing is not None:
                 learn_time_vector(timing, run, user, pull, (one - user_keep) * np.float32(last - first))
                 for f in range(len(pull)):

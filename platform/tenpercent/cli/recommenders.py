@@ -1,13 +1,19 @@
 """Commands that run a reference model or generate ratings."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tenpercent.cli.console import JsonFlag, notify, progress_bar, report
 from tenpercent_baselines.registry import MODELS
+from tenpercent_scoring.wording import printable
+
+if TYPE_CHECKING:
+    from tenpercent_baselines.advisor import Advisor, Suggestion
 
 app = typer.Typer()
 
@@ -17,10 +23,17 @@ def _input_file(description: str) -> typer.models.OptionInfo:
     return option
 
 
+Train = Annotated[Path, _input_file("Ratings to learn from.")]
+ItemTitles = Annotated[Path | None, _input_file("A catalogue, to show titles and to find items by them.")]
+Count = Annotated[int, typer.Option(min=1, help="How many items to list.")]
+Tune = Annotated[bool, typer.Option(help="Search for the model's settings first, which is slower.")]
+Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same list.")]
+
+
 @app.command()
 def baseline(
     model: Annotated[str, typer.Argument(help=f"One of: {', '.join(MODELS)}.")],
-    train: Annotated[Path, _input_file("Ratings to learn from.")],
+    train: Train,
     predict: Annotated[Path, _input_file("Pairs to predict. Any ratings in it are ignored.")],
     out: Annotated[Path, typer.Option(help="Where to write the predictions.", dir_okay=False)],
     probe: Annotated[
@@ -69,6 +82,48 @@ def baseline(
 
 
 @app.command()
+def similar(
+    item: Annotated[str, typer.Argument(help="An item's id or, with --items, words of its title.")],
+    train: Train,
+    items: ItemTitles = None,
+    count: Count = 10,
+    tune: Tune = False,
+    seed: Seed = 0,
+    as_json: JsonFlag = False,
+) -> None:
+    """List the items whose learned vectors are nearest to an item's."""
+    with _advisor(train, items, tune, seed) as advisor:
+        found = advisor.titles.find(item)
+        suggestions = advisor.similar(found, count)
+    title = advisor.titles.of(found)
+    _show({"item": found, "title": title}, f"Most like {title or found}", suggestions, as_json)
+
+
+@app.command()
+def recommend(
+    train: Train,
+    user: Annotated[str | None, typer.Argument(help="A user's id. Leave it out for a new user.")] = None,
+    rate: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ITEM=RATING", help="A new rating, by id or title. May be repeated."),
+    ] = None,
+    items: ItemTitles = None,
+    count: Count = 10,
+    tune: Tune = False,
+    seed: Seed = 0,
+    as_json: JsonFlag = False,
+) -> None:
+    """List the best items that a user has not rated."""
+    if user is None and not rate:
+        raise typer.BadParameter("Name a user, or describe a new one with --rate ITEM=RATING.")
+    ratings = dict(map(_item_and_rating, rate or []))
+    with _advisor(train, items, tune, seed) as advisor:
+        suggestions = advisor.recommend(user, count, ratings=ratings)
+    heading = "Best for these ratings" if user is None else f"Best for user {user}"
+    _show({"user": user}, heading, suggestions, as_json)
+
+
+@app.command()
 def synth(
     size: Annotated[str, typer.Option(help="tiny, small, medium or netflix: 100K, 1M, 10M or 100M ratings.")],
     out: Annotated[Path, typer.Option(help="Where to write the ratings, as CSV.", dir_okay=False)],
@@ -97,3 +152,33 @@ def _key_and_value(assignment: str) -> tuple[str, str]:
     if not equals:
         raise typer.BadParameter(f"{assignment!r} is not KEY=VALUE.", param_hint="--set")
     return key.strip(), value
+
+
+def _item_and_rating(assignment: str) -> tuple[str, float]:
+    try:
+        item, rating = assignment.rsplit("=", 1)
+        return item.strip(), float(rating)
+    except ValueError:
+        raise typer.BadParameter(f"{assignment!r} is not ITEM=RATING.", param_hint="--rate") from None
+
+
+@contextmanager
+def _advisor(train: Path, items: Path | None, tune: bool, seed: int) -> Iterator["Advisor"]:
+    from tenpercent_baselines.advisor import Advisor
+    from tenpercent_scoring.reading.catalogue import read_catalogue
+    from tenpercent_scoring.reading.ratings import read_ratings
+
+    reading = read_ratings(train)
+    notify(reading.notices)
+    catalogue = read_catalogue(items, "item") if items else None
+    with progress_bar() as progress:
+        yield Advisor(reading.ratings, catalogue, tune=tune, seed=seed, progress=progress)
+
+
+def _show(
+    subject: dict[str, str | None], heading: str, suggestions: list["Suggestion"], as_json: bool
+) -> None:
+    width = max((len(each.item) for each in suggestions), default=0)
+    lines = [f"{score:7.2f}  {item:>{width}}  {title or ''}".rstrip() for item, title, score in suggestions]
+    text = "\n".join(printable(line, 200) for line in [f"{heading}:", *lines])
+    report({**subject, "items": [each._asdict() for each in suggestions]}, text, as_json=as_json)

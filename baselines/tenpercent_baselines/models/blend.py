@@ -1,0 +1,113 @@
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple, dataclass
+from itertools import accumulate, pairwise
+from typing import Any
+
+import numpy as np
+
+from tenpercent_baselines.context import Context
+from tenpercent_baselines.data import Floats, Rows, TrainingSet
+from tenpercent_baselines.model import Model, StackedModel
+from tenpercent_baselines.parts.stacking import (
+    Profile,
+    Stack,
+    best_shares,
+    combine,
+    fit_stack,
+    plain_stack,
+    profile_of,
+)
+from tenpercent_baselines.registry import MODELS
+from tenpercent_baselines.settings import Settings, setting
+from tenpercent_baselines.training import train
+from tenpercent_baselines.tuning import FEWEST_HELD_OUT, search
+from tenpercent_baselines.validation import Validation
+
+NOT_MEMBERS = ("global-mean", "user-mean", "item-mean", "blend")
+
+
+@dataclass(frozen=True)
+class BlendSettings(Settings):
+    effort: float = setting(0.0, high=1)
+    """The share of its usual search that each member gets. At 0 it only finds its number of epochs."""
+
+
+class Blend(StackedModel[BlendSettings]):
+    """sum(w_m(u, i) prediction_m), over the other models that apply to the data (Sill et al. 2009).
+
+    The members are tuned and weighed on the held ratings, and those that earn a weight are fitted again
+    on everything. With too few held ratings, all count the same. Each keeps its own cold-start rule.
+    """
+
+    settings_type = BlendSettings
+    when_tuned = (("effort", 0.15),)
+
+    @classmethod
+    def bytes_needed(cls, settings: BlendSettings, data: TrainingSet) -> int:
+        return sum(kind.bytes_needed(kind.settings_type(), data) for kind in _candidates(data).values())
+
+    def stack(self, data: TrainingSet, validation: Validation | None, context: Context) -> float | None:
+        kinds, held_rmse = _candidates(data), None
+        chosen = {name: kind.settings_type() for name, kind in kinds.items()}
+        stack = plain_stack(np.full(len(kinds), 1 / len(kinds)))
+        if validation and len(validation.held) >= FEWEST_HELD_OUT:
+            opinions = np.empty((len(validation.held), len(kinds)), np.float32)
+            for column, (name, part) in enumerate(_turns(list(kinds), "Trying", context.part(0, 0.7))):
+                chosen[name], opinions[:, column] = _audition(kinds[name], validation, self.settings, part)
+            shares = best_shares(opinions, validation.held)
+            earned = shares > 0
+            chosen = {name: chosen[name] for name, is_member in zip(kinds, earned, strict=True) if is_member}
+            profile = profile_of(validation.data)
+            stack, predictions = fit_stack(opinions[:, earned], shares[earned], validation.held, profile)
+            held_rmse, context = validation.rmse(predictions), context.part(0.7, 1)
+
+        self.keep(stack)
+        self.keep(profile_of(data))
+        self.arrays["members"] = np.array(list(chosen))
+        for name, part in _turns(list(chosen), "Training", context):
+            member = train(kinds[name], chosen[name], data, part)
+            self.arrays[f"{name} settings"] = np.array(astuple(member.settings), np.float64)
+            self.arrays |= {f"{name}:{key}": array for key, array in member.arrays.items()}
+        return held_rmse
+
+    def predict(self, rows: Rows, context: Context) -> Floats:
+        turns = _turns(self.arrays["members"].tolist(), "Asking", context)
+        opinions = np.column_stack([self._member(name).predict(rows, part) for name, part in turns])
+        return combine(self.kept(Stack), opinions, rows, self.kept(Profile))
+
+    def _member(self, name: str) -> Model[Any]:
+        kind, prefix = MODELS[name].load(), f"{name}:"
+        values = dict(zip(kind.settings_type.ranges(), self.arrays[f"{name} settings"], strict=True))
+        arrays = {
+            key.removeprefix(prefix): each for key, each in self.arrays.items() if key.startswith(prefix)
+        }
+        return kind(kind.settings_type.parse(values), arrays)
+
+
+def _candidates(data: TrainingSet) -> dict[str, type[Model[Any]]]:
+    return {
+        name: info.load() for name, info in MODELS.items() if name not in NOT_MEMBERS and not info.lack(data)
+    }
+
+
+def _turns(names: Sequence[str], verb: str, context: Context) -> Iterator[tuple[str, Context]]:
+    marks = [0, *accumulate(MODELS[name].load().cost for name in names)]
+    for name, (start, end) in zip(names, pairwise(marks), strict=True):
+        yield name, context.part(start / marks[-1], end / marks[-1], f"{verb} {name}")
+
+
+def _audition(
+    kind: type[Model[Any]], validation: Validation, settings: BlendSettings, context: Context
+) -> tuple[Settings, Floats]:
+    """The settings that a search finds, and the best predictions that it saw, which saves one more fit."""
+    least, best = np.inf, np.zeros(len(validation.held), np.float32)
+
+    def judge(model: Model[Any], context: Context) -> float:
+        nonlocal least, best
+        predictions = model.predict(validation.questions, context)
+        error = validation.rmse(predictions)
+        if type(model) is kind and error < least:
+            least, best = error, predictions.copy()
+        return error
+
+    return search(kind, {}, validation.data, judge, context, settings.effort).settings, best

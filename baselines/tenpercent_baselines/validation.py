@@ -1,0 +1,35 @@
+"""Ratings set aside to judge models by."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from tenpercent_baselines.data import Floats, Rated, Rows, TrainingSet
+from tenpercent_baselines.encoding import Encoding
+from tenpercent_scoring.metrics import rmse
+
+
+@dataclass(frozen=True)
+class Validation:
+    data: TrainingSet
+    """What a model may learn from. It has the held pairs, without their ratings."""
+    questions: Rows
+    held: Rated
+    encoding: Encoding
+
+    @classmethod
+    def of(cls, data: TrainingSet, rated: Rated, held: Rated, encoding: Encoding) -> Self:
+        questions = Rows(users=held.users, items=held.items, days=held.days)
+        return cls(
+            replace(data, ratings=rated, unrated=[questions, *data.unrated]), questions, held, encoding
+        )
+
+    def rmse(self, predictions: Floats) -> float:
+        """On the caller's scale."""
+        return rmse(self._truth, self.encoding.on_scale(predictions))
+
+    @cached_property
+    def _truth(self) -> np.ndarray:
+        return self.encoding.on_scale(self.held.values)
