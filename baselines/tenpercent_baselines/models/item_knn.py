@@ -22,6 +22,10 @@ class ItemKnn(DirectModel[NeighborSettings]):
     starts_from = Bias
     cost = 50
 
+    @classmethod
+    def bytes_needed(cls, settings: NeighborSettings, data: TrainingSet) -> int:
+        return 36 * len(data.ratings) + 80 * (data.user_count + data.item_count)
+
     def fit(self, data: TrainingSet, context: Context) -> None:
         ratings = data.ratings
         biases = fit_biases(data, self.settings, context)

@@ -4,16 +4,18 @@ No similarity matrix is stored. Each item that is asked about has its row of sim
 used for all the questions about it, and dropped, so memory is linear in the number of ratings.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tenpercent_baselines.compiled import kernel
 from tenpercent_baselines.context import Context
-from tenpercent_baselines.data import Codes, Floats, Offsets
+from tenpercent_baselines.data import Codes, Floats, Offsets, Real
 from tenpercent_baselines.parts.biases import BiasSettings
-from tenpercent_baselines.parts.grouping import even_ranges, group
+from tenpercent_baselines.parts.grouping import even_ranges, group, offsets, tally
 from tenpercent_baselines.settings import setting
 
 PRODUCT, OWN_SQUARE, OTHER_SQUARE, SUPPORT = range(4)
@@ -38,34 +40,77 @@ class Residuals(NamedTuple):
     item_values: Floats
 
 
+class Comparison(NamedTuple):
+    """Room to compare one item with all the others."""
+
+    sums: Floats
+    touched: Codes
+    similarities: Floats
+    heap: Floats
+
+
 def index_residuals(
-    users: Codes, items: Codes, values: Floats, user_count: int, item_count: int
+    users: Codes,
+    items: Codes,
+    values: Floats,
+    user_count: int,
+    item_count: int,
+    candidates: NDArray[np.bool_] | None = None,
 ) -> Residuals:
-    order, user_starts = group(users, user_count)
-    by_user = user_starts, items[order], values[order]
-    order, item_starts = group(items, item_count, order)
-    return Residuals(*by_user, item_starts, users[order], values[order])
+    """Any item can be asked about, but only the `candidates`, if given, can be neighbours."""
+    by_user, user_starts = group(users, user_count)
+    by_item, item_starts = group(items, item_count, by_user)
+    if candidates is not None:
+        by_user = by_user[candidates[items[by_user]]]
+        user_starts = offsets(tally(users[by_user], user_count))
+    return Residuals(
+        user_starts, items[by_user], values[by_user], item_starts, users[by_item], values[by_item]
+    )
 
 
 def estimate_residuals(
     known: Residuals, users: Codes, items: Codes, settings: NeighborSettings, context: Context
 ) -> Floats:
-    item_count = len(known.item_starts) - 1
-    rows, row_starts = group(items, item_count)
+    rows, row_starts = group(items, len(known.item_starts) - 1)
     asked = np.flatnonzero(np.diff(row_starts))
-    loads = np.diff(known.item_starts)[asked]
     estimates = np.zeros(len(users), np.float32)
 
-    def answer(span: tuple[int, int]) -> None:
-        sums, similarities = np.zeros((item_count, 4), np.float32), np.zeros(item_count, np.float32)
-        touched, heap = np.empty(item_count + 1, np.int32), np.empty((settings.neighbors, 2), np.float32)
-        scratch = sums, touched, similarities, heap
+    def answer(share: Offsets) -> None:
+        room = _room(known, settings.neighbors)
         strength = float(settings.shrinkage), float(settings.damping)
-        _answer(known, asked[slice(*span)], row_starts, rows, users, estimates, scratch, *strength)
+        _answer(known, share, row_starts, rows, users, estimates, room, *strength)
 
-    pairs = int(np.square(np.diff(known.user_starts)).sum())
-    context.run(answer, even_ranges(loads, context.threads + pairs // PAIRS_A_TASK), "Finding neighbours")
+    context.run(answer, share_out(known, asked, context.threads), "Finding neighbours")
     return estimates
+
+
+def nearest_items(known: Residuals, neighbors: int, shrinkage: float, context: Context) -> Codes:
+    """A row of each item's most similar ones, in no order. The spare code fills what is left of it."""
+    item_count = len(known.item_starts) - 1
+    nearest = np.full((item_count, min(neighbors, item_count)), item_count - 1, np.int32)
+
+    def find(share: Offsets) -> None:
+        _find_nearest(known, share, _room(known, nearest.shape[1]), float(shrinkage), nearest)
+
+    context.run(find, share_out(known, np.arange(item_count), context.threads), "Finding neighbours")
+    return nearest
+
+
+def share_out(known: Residuals, items: Offsets, threads: int) -> Sequence[Offsets]:
+    """`items` in tasks of about equal work, each short enough for progress to show."""
+    pairs = int(np.square(np.diff(known.user_starts)).sum())
+    spans = even_ranges(np.diff(known.item_starts)[items], threads + pairs // PAIRS_A_TASK)
+    return [items[first:last] for first, last in spans if first < last]
+
+
+def _room(known: Residuals, neighbors: int) -> Comparison:
+    item_count = len(known.item_starts) - 1
+    return Comparison(
+        sums=np.zeros((item_count, 4), np.float32),
+        touched=np.empty(item_count + 1, np.int32),
+        similarities=np.zeros(item_count, np.float32),
+        heap=np.empty((neighbors, 2), np.float32),
+    )
 
 
 @kernel
@@ -76,11 +121,11 @@ def _answer(
     rows: Codes,
     users: Codes,
     estimates: Floats,
-    scratch: tuple[Floats, Codes, Floats, Floats],
+    room: Comparison,
     shrinkage: float,
     damping: float,
 ) -> None:
-    sums, touched, similarities, heap = scratch
+    sums, touched, similarities, heap = room
     for index in range(len(items)):
         item = items[index]
         count = _compare(known, item, sums, touched)
@@ -93,6 +138,23 @@ def _answer(
             estimates[row] = _weighted_mean(known, users[row], similarities, heap, damping)
         for position in range(count):
             similarities[touched[position]] = 0
+
+
+@kernel
+def _find_nearest(
+    known: Residuals, items: Offsets, room: Comparison, shrinkage: float, nearest: Codes
+) -> None:
+    sums, touched, _, heap = room
+    for index in range(len(items)):
+        item = items[index]
+        _empty(heap)
+        for position in range(_compare(known, item, sums, touched)):
+            similarity = _take_similarity(sums[touched[position]], shrinkage)
+            if similarity > heap[0, 0] and touched[position] != item:
+                _replace_least(heap, np.float32(similarity), np.float32(position))
+        for place in range(len(heap)):
+            if heap[place, 0] > 0:
+                nearest[item, place] = touched[int(heap[place, 1])]
 
 
 @kernel
@@ -129,8 +191,7 @@ def _take_similarity(sums: Floats, shrinkage: float) -> float:
 
 @kernel
 def _weighted_mean(known: Residuals, user: int, similarities: Floats, heap: Floats, damping: float) -> float:
-    for place in range(len(heap)):
-        heap[place, 0] = heap[place, 1] = 0
+    _empty(heap)
     for position in range(known.user_starts[user], known.user_starts[user + 1]):
         similarity = similarities[known.user_items[position]]
         if similarity > heap[0, 0]:
@@ -143,7 +204,13 @@ def _weighted_mean(known: Residuals, user: int, similarities: Floats, heap: Floa
 
 
 @kernel
-def _replace_least(heap: Floats, similarity: float, value: float) -> None:
+def _empty(heap: Floats) -> None:
+    for place in range(len(heap)):
+        heap[place, 0] = heap[place, 1] = 0
+
+
+@kernel
+def _replace_least(heap: Floats, similarity: Real, value: Real) -> None:
     """`heap` holds rows of (similarity, value), with the least similar at its root."""
     place, child = 0, 1
     while child < len(heap):

@@ -16,11 +16,15 @@ from tenpercent_baselines.settings import Settings, setting
 
 
 @dataclass(frozen=True)
-class TimeSettings(Settings):
+class TimeBiasSettings(Settings):
     day_shrinkage: float = setting(10.0, stride=2.5)
     scale_shrinkage: float = setting(10.0, stride=3)
     drift_shrinkage: float = setting(60.0, stride=4)
     item_time_shrinkage: float = setting(300.0, stride=4)
+
+
+@dataclass(frozen=True)
+class TimeSettings(TimeBiasSettings):
     time_share: float = setting(0.05, high=1, stride=4)
 
 
@@ -48,7 +52,7 @@ def new_time_terms(
     moments: Moments,
     item_biases: Floats,
     factors: int,
-    settings: TimeSettings,
+    settings: TimeBiasSettings,
 ) -> TimeTerms:
     """`moments` has a row for each run of the layout."""
     lengths = np.diff(layout.run_starts)
