@@ -1,4 +1,5 @@
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -7,24 +8,34 @@ from tenpercent_baselines.data import Floats, Rows, TrainingSet
 from tenpercent_baselines.model import DirectModel
 from tenpercent_baselines.parts.calendar import Calendar, build_calendar
 from tenpercent_baselines.parts.chain import Chain
+from tenpercent_baselines.parts.noise import NoiseSettings
 from tenpercent_baselines.parts.posterior import Posterior, Recorder
 from tenpercent_baselines.parts.probit import Levels
-from tenpercent_baselines.settings import Settings, setting
+from tenpercent_baselines.settings import setting
 
-BUDGET = 200_000_000
+BUDGET = 150_000_000
 """Ratings visited in one fit, unless `epochs` is given."""
-FEWEST_SWEEPS, MOST_SWEEPS = 20, 300
+FEWEST_SWEEPS, MOST_SWEEPS = 40, 300
+RATINGS_A_FACTOR = 6_000
+FEWEST_FACTORS, MOST_FACTORS = 16, 64
 BURN_IN = 0.15
 MOST_STRETCHES = 32
 MOST_KEPT_BYTES = 500_000_000
 
 
 @dataclass(frozen=True)
-class BayesianSettings(Settings):
-    factors: int = setting(32, low=1, high=1000)
+class BayesianSettings(NoiseSettings):
+    """The priors are learned, so nothing is searched. A 0 leaves a setting to the size of the data."""
+
+    factors: int = setting(0, high=1000)
     epochs: int = setting(0, high=100_000)
-    """Sweeps of the sampler. 0 leaves it to the size of the data."""
-    noise_shrinkage: float = setting(20.0, low=5)
+
+    def sized_for(self, ratings: int) -> Self:
+        return replace(
+            self,
+            factors=self.factors or min(max(ratings // RATINGS_A_FACTOR, FEWEST_FACTORS), MOST_FACTORS),
+            epochs=self.epochs or min(max(BUDGET // ratings, FEWEST_SWEEPS), MOST_SWEEPS),
+        )
 
 
 class Bayesian(DirectModel[BayesianSettings]):
@@ -33,7 +44,8 @@ class Bayesian(DirectModel[BayesianSettings]):
     This is "timeSVD++ flipped" (Rendle, Zhang and Koren 2019). A user's bias and vector are drawn around
     a sum over the user's items and features, an item's around a sum over its users and features, and a
     visit's around terms for the day, the visit's size and the user's drift. All variances are learned,
-    and so is the noise of each user and item. Ratings with few distinct values get an ordered-probit link.
+    and so are each user's scale and each user's and item's noise. Ratings with few distinct values get
+    an ordered-probit link. A weight counts a rating that many times.
 
     A user or item with no rating is served from that sum alone, and an unknown visit is an average one.
     An unknown user and an unknown item together get the mean.
@@ -44,15 +56,14 @@ class Bayesian(DirectModel[BayesianSettings]):
 
     @classmethod
     def bytes_needed(cls, settings: BayesianSettings, data: TrainingSet) -> int:
-        sample = 4 * (settings.factors + 1) * (data.user_count + data.item_count)
+        sample = 4 * (settings.sized_for(len(data.ratings)).factors + 1) * (data.user_count + data.item_count)
         return 70 * len(data.ratings) + 8 * sample + min(MOST_STRETCHES * sample, MOST_KEPT_BYTES)
 
     def fit(self, data: TrainingSet, context: Context) -> None:
-        sweeps = self.settings.epochs or affordable_sweeps(len(data.ratings))
-        settings = self.settings = replace(self.settings, epochs=sweeps)
+        settings = self.settings = self.settings.sized_for(len(data.ratings))
         calendar = None if data.ratings.days is None else data.derive(build_calendar)
-        chain = Chain(data, calendar, settings.factors, settings.noise_shrinkage, context.seed)
-        burn_in = int(sweeps * BURN_IN)
+        chain = Chain(data, calendar, settings.factors, settings, context.seed)
+        sweeps, burn_in = settings.epochs, int(settings.epochs * BURN_IN)
         sample_bytes = sum(term.vectors.nbytes for term in (chain.users, chain.items, chain.visits))
         stretches = max(min(MOST_STRETCHES, MOST_KEPT_BYTES // sample_bytes, sweeps - burn_in), 1)
         recorder = Recorder(chain, sweeps - burn_in, stretches)
@@ -73,7 +84,3 @@ class Bayesian(DirectModel[BayesianSettings]):
         predictions = self.kept(Levels).expected(*posterior.scores(rows, visits))
         predictions[(rows.users == len(posterior.users) - 1) & (rows.items == len(posterior.items) - 1)] = 0
         return predictions
-
-
-def affordable_sweeps(ratings: int) -> int:
-    return min(max(BUDGET // ratings, FEWEST_SWEEPS), MOST_SWEEPS)

@@ -3,13 +3,13 @@
 import numpy as np
 
 from tenpercent_baselines.context import Context
-from tenpercent_baselines.data import Codes, Features, Floats, TrainingSet
+from tenpercent_baselines.data import Codes, Features, Floats, Offsets, TrainingSet
 from tenpercent_baselines.parts.calendar import Calendar
 from tenpercent_baselines.parts.gibbs import Owned, draw_vectors, own
 from tenpercent_baselines.parts.grouping import tally
 from tenpercent_baselines.parts.hierarchy import Hierarchy, Traits, measure, traits
 from tenpercent_baselines.parts.implicit import seen_items
-from tenpercent_baselines.parts.noise import Noise
+from tenpercent_baselines.parts.noise import Noise, NoiseSettings
 
 FEWEST_RATINGS_FOR_THREADS = 20_000
 MOST_VISIT_VECTORS = 200_000
@@ -20,11 +20,11 @@ class Chain:
     """Without times, every rating belongs to visit 0, which stays zero."""
 
     def __init__(
-        self, data: TrainingSet, calendar: Calendar | None, factors: int, noise_shrinkage: float, seed: int
+        self, data: TrainingSet, calendar: Calendar | None, factors: int, noise: NoiseSettings, seed: int
     ) -> None:
         ratings, width = data.ratings, factors + 1
         rng = self.rng = np.random.default_rng(seed)
-        self.noise = Noise(data, noise_shrinkage, rng)
+        self.noise = Noise(data, noise, rng)
         seen = data.derive(seen_items)
         seers = _owners(seen.starts)
         user_traits = _traits(seers, seen.items, data.user_count, data.user_features)
@@ -71,7 +71,7 @@ def _as_partners(vectors: Floats) -> Floats:
     return vectors
 
 
-def _owners(starts: np.ndarray) -> Codes:
+def _owners(starts: Offsets) -> Codes:
     return np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
 
 

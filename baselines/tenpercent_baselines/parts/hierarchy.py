@@ -15,7 +15,7 @@ from tenpercent_baselines.parts.gibbs import Prior, gibbs_move
 from tenpercent_baselines.parts.grouping import group, tally
 
 FIRST_PRECISION = 30.0
-PRIOR_SQUARES = 0.5
+PRIOR_SQUARES = 0.25
 """Added to every sum of squares, so that no variance collapses to zero."""
 
 

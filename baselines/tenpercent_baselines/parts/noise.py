@@ -1,4 +1,7 @@
-"""The sampler's view of the ratings: a score for each, with noise whose size depends on user and item."""
+"""How a rating comes from the model's score: through noise, the user's own scale, and maybe a probit."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,84 +11,129 @@ from tenpercent_baselines.context import Context
 from tenpercent_baselines.data import Codes, Floats, TrainingSet
 from tenpercent_baselines.parts.gibbs import Errors
 from tenpercent_baselines.parts.probit import NORMAL, Normal, draw_score, find_levels
+from tenpercent_baselines.settings import Settings, setting
 
 RATINGS_A_TASK = 1_000_000
 FEWEST_RATINGS_A_THREAD = 100_000
+SUPPORT, SQUARES, SCORE_SQUARES, PRODUCTS = range(4)
+
+
+@dataclass(frozen=True)
+class NoiseSettings(Settings):
+    noise_shrinkage: float = setting(150.0, low=10)
+    scale_shrinkage: float = setting(20.0, low=10)
+
+
+class Observed(NamedTuple):
+    users: Codes
+    items: Codes
+    weights: Floats
+    ranks: NDArray[np.uint8]
+    scores: Floats
+    """On the common scale: the rating itself, or a draw between the cuts of its level."""
+    targets: Floats
+    """The score on its user's scale, which is what the vectors explain."""
+
+
+class Habits(NamedTuple):
+    """A target's precision is its user's, times its item's."""
+
+    user_precisions: Floats
+    item_precisions: Floats
+    scales: Floats
+    """A user's targets are the scores times this, so it is large for one who keeps to the middle."""
 
 
 class Noise:
-    """A rating's precision is its weight, times its user's precision, times its item's."""
-
-    def __init__(self, data: TrainingSet, shrinkage: float, rng: np.random.Generator) -> None:
-        ratings = self.ratings = data.ratings
-        self.shrinkage, self.rng = shrinkage, rng
+    def __init__(self, data: TrainingSet, settings: NoiseSettings, rng: np.random.Generator) -> None:
+        ratings, self.settings, self.rng = data.ratings, settings, rng
         self.levels = find_levels(ratings.values)
-        self.ranks = np.searchsorted(self.levels.values, ratings.values).astype(np.uint8)
-        self.scores = self.levels.middles()[self.ranks] if len(self.levels.values) else ratings.values.copy()
-        self.weights = np.ones(len(ratings), np.float32) if ratings.weights is None else ratings.weights
-        self.errors = Errors(self.scores.copy(), self.weights.copy())
-        self.users, self.items = np.ones(data.user_count, np.float32), np.ones(data.item_count, np.float32)
+        ranks = np.searchsorted(self.levels.values, ratings.values).astype(np.uint8)
+        scores = self.levels.middles()[ranks] if len(self.levels.values) else ratings.values
+        weights = np.ones(len(ratings), np.float32) if ratings.weights is None else ratings.weights
+        self.observed = Observed(ratings.users, ratings.items, weights, ranks, scores, scores.copy())
+        self.errors = Errors(scores.copy(), weights.copy())
+        counts = data.user_count, data.item_count, data.user_count
+        self.habits = Habits(*(np.ones(count, np.float32) for count in counts))
 
     def draw(self, context: Context) -> None:
-        ratings = self.ratings
-        self.items[:] = self._draw_precisions(ratings.items, len(self.items), ratings.users, self.users)
+        observed = self.observed
+        users, items, scales = self.habits
+        totals = self._totals(observed.items, len(items), observed.users, users)
+        items[:] = self._draw_precisions(totals)
         # Only the product of the two counts, so the users carry the common level.
-        self.items /= self.items.mean()
-        self.users[:] = self._draw_precisions(ratings.users, len(self.users), ratings.items, self.items)
-        chances = self.rng.random(len(ratings), np.float32)
+        items /= items.mean()
+        totals = self._totals(observed.users, len(users), observed.items, items)
+        users[:] = self._draw_precisions(totals)
+        scales[:] = self._draw_scales(totals)
 
-        def renew(rows: slice) -> None:
-            _renew_errors(
-                (ratings.users[rows], ratings.items[rows], self.ranks[rows], self.weights[rows]),
-                (self.users, self.items, self.levels.cuts),
-                NORMAL,
-                chances[rows],
-                self.scores[rows],
-                Errors(self.errors.residuals[rows], self.errors.precisions[rows]),
-            )
+        chances = self.rng.random(len(observed.users), np.float32)
 
-        size = min(max(-(-len(ratings) // context.threads), FEWEST_RATINGS_A_THREAD), RATINGS_A_TASK)
-        context.run(renew, [slice(start, start + size) for start in range(0, len(ratings), size)], "Sampling")
+        def renew(span: tuple[int, int]) -> None:
+            _renew_errors(observed, self.habits, self.levels.cuts, NORMAL, chances, self.errors, *span)
 
-    def _draw_precisions(self, codes: Codes, count: int, partners: Codes, theirs: Floats) -> Floats:
-        """As if each had `shrinkage` more ratings, with everyone's mean square."""
-        totals = np.zeros((count, 2))
-        _add_squares(codes, partners, theirs, self.weights, self.errors.residuals, totals)
-        squares, support = totals.T
+        count = len(chances)
+        size = min(max(-(-count // context.threads), FEWEST_RATINGS_A_THREAD), RATINGS_A_TASK)
+        context.run(renew, [(start, min(start + size, count)) for start in range(0, count, size)], "Sampling")
+
+    def _totals(self, codes: Codes, count: int, partners: Codes, theirs: Floats) -> NDArray[np.float64]:
+        totals = np.zeros((count, 4))
+        _add_up(codes, partners, theirs, self.observed, self.errors.residuals, totals)
+        return totals.T
+
+    def _draw_precisions(self, totals: NDArray[np.float64]) -> NDArray[np.float64]:
+        """As if each had `noise_shrinkage` more ratings, with everyone's mean square."""
+        support, squares, shrinkage = totals[SUPPORT], totals[SQUARES], self.settings.noise_shrinkage
         typical = (squares.sum() + 1) / (support.sum() + 1)
-        draws = self.rng.chisquare(support + self.shrinkage) / (squares + self.shrinkage * typical)
-        return np.asarray(draws, np.float32)
+        return np.asarray(self.rng.chisquare(support + shrinkage) / (squares + shrinkage * typical))
+
+    def _draw_scales(self, totals: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The log density is `power log(s) - square s^2 / 2 + linear s`, taken as log-normal at its peak."""
+        precisions, shrinkage = self.habits.user_precisions, self.settings.scale_shrinkage
+        power = totals[SUPPORT] + shrinkage
+        square, linear = precisions * totals[SCORE_SQUARES] + shrinkage, precisions * totals[PRODUCTS]
+        peak = (linear + np.sqrt(linear**2 + 4 * square * power)) / (2 * square)
+        spread = (power + square * peak**2) ** -0.5
+        return np.asarray(peak * np.exp(spread * self.rng.standard_normal(len(peak))))
 
 
 @kernel
-def _add_squares(
+def _add_up(
     codes: Codes,
     partners: Codes,
     theirs: Floats,
-    weights: Floats,
+    observed: Observed,
     residuals: Floats,
     totals: NDArray[np.float64],
 ) -> None:
     for row in range(len(codes)):
-        totals[codes[row], 0] += weights[row] * theirs[partners[row]] * residuals[row] * residuals[row]
-        totals[codes[row], 1] += weights[row]
+        total, score, residual = totals[np.uint32(codes[row])], observed.scores[row], residuals[row]
+        precision = observed.weights[row] * theirs[np.uint32(partners[row])]
+        total[SUPPORT] += observed.weights[row]
+        total[SQUARES] += precision * residual * residual
+        total[SCORE_SQUARES] += precision * score * score
+        total[PRODUCTS] += precision * score * (observed.targets[row] - residual)
 
 
 @kernel
 def _renew_errors(
-    ratings: tuple[Codes, Codes, NDArray[np.uint8], Floats],
-    noise: tuple[Floats, Floats, Floats],
+    observed: Observed,
+    habits: Habits,
+    cuts: Floats,
     normal: Normal,
     chances: Floats,
-    scores: Floats,
     errors: Errors,
+    first: int,
+    last: int,
 ) -> None:
-    users, items, ranks, weights = ratings
-    of_users, of_items, cuts = noise
-    for row in range(len(users)):
-        precision = of_users[users[row]] * of_items[items[row]]
-        errors.precisions[row] = weights[row] * precision
+    for row in range(np.uint64(first), np.uint64(last)):
+        user, rank = np.uint32(observed.users[row]), observed.ranks[row]
+        precision = habits.user_precisions[user] * habits.item_precisions[np.uint32(observed.items[row])]
+        mean, scale = observed.targets[row] - errors.residuals[row], habits.scales[user]
         if len(cuts):
-            mean, rank = scores[row] - errors.residuals[row], ranks[row]
-            scores[row] = draw_score(normal, mean, precision, cuts[rank], cuts[rank + 1], chances[row])
-            errors.residuals[row] = scores[row] - mean
+            low, high = cuts[rank], cuts[rank + 1]
+            sharpness = precision * scale * scale
+            observed.scores[row] = draw_score(normal, mean / scale, sharpness, low, high, chances[row])
+        observed.targets[row] = scale * observed.scores[row]
+        errors.residuals[row] = observed.targets[row] - mean
+        errors.precisions[row] = observed.weights[row] * precision

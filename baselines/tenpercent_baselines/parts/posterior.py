@@ -20,6 +20,8 @@ class Posterior(NamedTuple):
     user_noise: Floats
     """The variance of the noise is the user's times the item's."""
     item_noise: Floats
+    scales: Floats
+    """Each user's, by which the score is divided."""
     user_doubt: Floats
     """The variance of a score that comes from not knowing the user's vector."""
     item_doubt: Floats
@@ -29,7 +31,9 @@ class Posterior(NamedTuple):
         means = np.empty(len(rows), np.float32)
         _mean_scores(self, rows.users, rows.items, visits, means)
         noise = self.user_noise[rows.users] * self.item_noise[rows.items]
-        return means, noise + self.user_doubt[rows.users] + self.item_doubt[rows.items]
+        doubt, scales = self.user_doubt[rows.users] + self.item_doubt[rows.items], self.scales[rows.users]
+        means /= scales
+        return means, np.asarray((noise + doubt) / scales**2, np.float32)
 
 
 class Recorder:
@@ -40,22 +44,24 @@ class Recorder:
         self.lengths = np.bincount(self.stretch_of)
         self.means = [np.zeros((len(each), stretches, each.shape[1]), np.float32) for each in self.terms]
         self.squares = [np.zeros_like(each) for each in self.terms[:2]]
-        self.noises = [np.zeros(len(each), np.float32) for each in self.terms[:2]]
+        self.habits = [np.zeros_like(each) for each in chain.noise.habits]
 
     def record(self, sweep: int) -> None:
-        stretch, noise = self.stretch_of[sweep], self.chain.noise
+        stretch = self.stretch_of[sweep]
         for mean, vectors in zip(self.means, self.terms, strict=True):
             mean[:, stretch] += vectors / int(self.lengths[stretch])
         for square, vectors in zip(self.squares, self.terms, strict=False):
             square += vectors * vectors / self.sweeps
-        for variance, precisions in zip(self.noises, (noise.users, noise.items), strict=True):
-            variance += 1 / (precisions * self.sweeps)
+        for mean, habit in zip(self.habits, self.chain.noise.habits, strict=True):
+            mean += habit / self.sweeps
 
     def posterior(self) -> Posterior:
         users, items, visits = self.means
         # Visit 0 stands for any day that the chain did not know of.
         visits[0] = visits.mean(axis=0)
-        return Posterior(users, items, visits, self.noises[0], self.noises[1], self._doubt(0), self._doubt(1))
+        of_users, of_items, scales = self.habits
+        noises = np.reciprocal(of_users), np.reciprocal(of_items)
+        return Posterior(users, items, visits, *noises, scales, self._doubt(0), self._doubt(1))
 
     def _doubt(self, side: int) -> Floats:
         means, shares = self.means[side], (self.lengths / self.sweeps).astype(np.float32)
