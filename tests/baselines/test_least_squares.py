@@ -4,6 +4,7 @@ import pytest
 from tenpercent_baselines.context import Context
 from tenpercent_baselines.parts import least_squares
 from tenpercent_baselines.parts.least_squares import Ridge, Side, group_ratings, solve_side
+from tenpercent_baselines.parts.rotation import strongest_first
 from tenpercent_baselines.parts.vectors import random_vectors
 
 FACTORS = 3
@@ -40,7 +41,7 @@ def test_the_rotation_sorts_the_factors_and_keeps_the_predictions():
     users, items, weights = random_side(13, rng), random_side(10, rng), rng.random(10, np.float32)
     expected = users.biases[:, None] + items.biases + users.vectors @ items.vectors.T
 
-    least_squares.strongest_first(users.vectors, items.vectors, weights, FACTORS)
+    strongest_first(users.vectors, items.vectors, weights, FACTORS)
 
     predictions = np.empty(130, np.float32)
     least_squares.predict_pairs(users, items, *np.divmod(np.arange(130, dtype=np.int32), 10), predictions)

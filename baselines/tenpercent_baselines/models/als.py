@@ -15,8 +15,8 @@ from tenpercent_baselines.parts.least_squares import (
     group_ratings,
     predict_pairs,
     solve_side,
-    strongest_first,
 )
+from tenpercent_baselines.parts.rotation import strongest_first
 from tenpercent_baselines.parts.vectors import LANES, random_vectors, zero_vectors
 from tenpercent_baselines.settings import setting
 
@@ -45,7 +45,7 @@ class Als(IterativeModel[AlsSettings]):
 
     settings_type = AlsSettings
     starts_from = Bias
-    cost = 60
+    cost = 150
 
     @classmethod
     def bytes_needed(cls, settings: AlsSettings, data: TrainingSet) -> int:

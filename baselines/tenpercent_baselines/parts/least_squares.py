@@ -62,36 +62,6 @@ def solve_side(
     context.run(solve, even_ranges(np.diff(ratings.starts), tasks), "Training")
 
 
-def strongest_first(user_vectors: Floats, item_vectors: Floats, item_weights: Floats, factors: int) -> None:
-    """Turn both sides to the items' principal axes. No prediction changes, but a graded penalty falls.
-
-    Alternation alone finds this rotation only over dozens of epochs.
-    """
-    width = item_vectors.shape[1]
-    moments, axes = zero_vectors(width, width), zero_vectors(width, width)
-    _add_moments(item_vectors, item_weights, moments)
-    axes[:factors, :factors] = np.linalg.eigh(moments[:factors, :factors]).eigenvectors[:, ::-1]
-    for vectors in (user_vectors, item_vectors):
-        _rotate(vectors, axes, zero_vectors(1, width)[0])
-
-
-@kernel
-def _add_moments(vectors: Floats, weights: Floats, moments: Floats) -> None:
-    for row in range(len(vectors)):
-        for f in range(len(moments)):
-            add_scaled(moments[f], weights[row] * vectors[row, f], vectors[row])
-
-
-@kernel
-def _rotate(vectors: Floats, axes: Floats, before: Floats) -> None:
-    for row in range(len(vectors)):
-        vector = vectors[row]
-        for f in range(len(vector)):
-            before[f], vector[f] = vector[f], 0
-        for f in range(len(vector)):
-            add_scaled(vector, before[f], axes[f])
-
-
 @kernel
 def predict_pairs(user_side: Side, item_side: Side, users: Codes, items: Codes, out: Floats) -> None:
     for row in range(len(out)):
