@@ -21,7 +21,7 @@ def real_data():
 def site(tmp_path):
     site = Site(tmp_path)
     yield site
-    site.stop()
+    site.kill()
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 import uuid
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
@@ -109,6 +110,15 @@ class Site:
             self.process.send_signal(signal.SIGINT)
             assert self.process.wait(30) == 0
             self.process.stdout.close()
+
+    def kill(self):
+        """Quicker than `stop`, for when nothing will be looked at afterwards."""
+        if self.process and self.process.poll() is None:
+            self.process.send_signal(signal.SIGSTOP)  # or it would restart the others
+            for pid in self.descendants():
+                with suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
+            self.process.communicate()
 
     def descendants(self):
         table, found = process_table(), {self.process.pid: ""}

@@ -42,7 +42,7 @@ def serve(listener: socket.socket, announce: Callable[[], None]) -> None:
     commands = {
         "web": web_command(f"fd://{listener.fileno()}"),
         "scoring": worker_command("scoring", processes=2),
-        "training": worker_command("training", processes=1),
+        "training": ["nice", *worker_command("training", processes=1)],  # pages and scores come first
         "errands": worker_command("errands", processes=1),
         "beat": [*CELERY, "beat", "--loglevel", "warning"],
     }
