@@ -57,7 +57,7 @@ class Bayesian(DirectModel[BayesianSettings]):
     @classmethod
     def bytes_needed(cls, settings: BayesianSettings, data: TrainingSet) -> int:
         sample = 4 * (settings.sized_for(len(data.ratings)).factors + 1) * (data.user_count + data.item_count)
-        return 70 * len(data.ratings) + 8 * sample + min(MOST_STRETCHES * sample, MOST_KEPT_BYTES)
+        return 100 * len(data.ratings) + 8 * sample + min(MOST_STRETCHES * sample, MOST_KEPT_BYTES)
 
     def fit(self, data: TrainingSet, context: Context) -> None:
         settings = self.settings = self.settings.sized_for(len(data.ratings))
