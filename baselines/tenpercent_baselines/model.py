@@ -55,9 +55,6 @@ class DirectModel(Model[S]):
 class IterativeModel(Model[S]):
     """A model that improves epoch by epoch. Its settings include `epochs`; `training` runs the loop."""
 
-    stops_early: ClassVar[bool] = True
-    """False for a sampler, whose average only gains from more epochs: it always runs all of them."""
-
     @abstractmethod
     def epochs(self, data: TrainingSet, context: Context) -> Iterator[None]:
         """Train without end, and yield, ready to predict, after each epoch. May raise `Diverged`."""

@@ -44,7 +44,6 @@ def try_out(
     if issubclass(kind, DirectModel):
         model = train(kind, settings, data, context.part(0, 0.5))
         return Trial(settings, judge(model, context.part(0.5, 1)), [])
-    stop_early = stop_early and issubclass(kind, IterativeModel) and kind.stops_early
     model, curve = _fit(kind, settings, data, context, judge, stop_early)
     epochs = int(np.argmin(curve)) + 1 if stop_early else len(curve)
     return Trial(replace(model.settings, epochs=epochs), curve[epochs - 1], curve)

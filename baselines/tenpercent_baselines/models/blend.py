@@ -9,6 +9,7 @@ from tenpercent_baselines.context import Context
 from tenpercent_baselines.data import Floats, Rows, TrainingSet
 from tenpercent_baselines.model import Model, StackedModel
 from tenpercent_baselines.parts.stacking import (
+    Doubles,
     Profile,
     Stack,
     best_shares,
@@ -24,6 +25,9 @@ from tenpercent_baselines.tuning import FEWEST_HELD_OUT, search
 from tenpercent_baselines.validation import Validation
 
 NOT_MEMBERS = ("global-mean", "user-mean", "item-mean", "blend")
+TRUST = 0.6
+"""How far the blend goes from its best member to the stack. Once the members have learned from the held
+ratings, they have themselves mended a part of what the stack corrects."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,7 @@ class Blend(StackedModel[BlendSettings]):
         kinds, held_rmse = _candidates(data), None
         chosen = {name: kind.settings_type() for name, kind in kinds.items()}
         stack = plain_stack(np.full(len(kinds), 1 / len(kinds)))
+        fallback = stack.shares
         if validation and len(validation.held) >= FEWEST_HELD_OUT:
             opinions = np.empty((len(validation.held), len(kinds)), np.float32)
             for column, (name, part) in enumerate(_turns(list(kinds), "Trying", context.part(0, 0.7))):
@@ -58,12 +63,14 @@ class Blend(StackedModel[BlendSettings]):
             earned = shares > 0
             chosen = {name: chosen[name] for name, is_member in zip(kinds, earned, strict=True) if is_member}
             profile = profile_of(validation.data)
-            stack, predictions = fit_stack(opinions[:, earned], shares[earned], validation.held, profile)
-            held_rmse, context = validation.rmse(predictions), context.part(0.7, 1)
+            opinions = opinions[:, earned]
+            stack, stacked = fit_stack(opinions, shares[earned], validation.held, profile)
+            fallback = np.eye(len(chosen))[np.argmin([validation.rmse(each) for each in opinions.T])]
+            held_rmse, context = validation.rmse(_tempered(stacked, opinions, fallback)), context.part(0.7, 1)
 
         self.keep(stack)
         self.keep(profile_of(data))
-        self.arrays["members"] = np.array(list(chosen))
+        self.arrays |= {"members": np.array(list(chosen)), "fallback": fallback}
         for name, part in _turns(list(chosen), "Training", context):
             member = train(kinds[name], chosen[name], data, part)
             self.arrays[f"{name} settings"] = np.array(astuple(member.settings), np.float64)
@@ -73,7 +80,8 @@ class Blend(StackedModel[BlendSettings]):
     def predict(self, rows: Rows, context: Context) -> Floats:
         turns = _turns(self.arrays["members"].tolist(), "Asking", context)
         opinions = np.column_stack([self._member(name).predict(rows, part) for name, part in turns])
-        return combine(self.kept(Stack), opinions, rows, self.kept(Profile))
+        stacked = combine(self.kept(Stack), opinions, rows, self.kept(Profile))
+        return _tempered(stacked, opinions, self.arrays["fallback"])
 
     def _member(self, name: str) -> Model[Any]:
         kind, prefix = MODELS[name].load(), f"{name}:"
@@ -82,6 +90,10 @@ class Blend(StackedModel[BlendSettings]):
             key.removeprefix(prefix): each for key, each in self.arrays.items() if key.startswith(prefix)
         }
         return kind(kind.settings_type.parse(values), arrays)
+
+
+def _tempered(stacked: Floats, opinions: Floats, fallback: Doubles) -> Floats:
+    return (TRUST * stacked + (1 - TRUST) * opinions @ fallback).astype(np.float32)
 
 
 def _candidates(data: TrainingSet) -> dict[str, type[Model[Any]]]:
