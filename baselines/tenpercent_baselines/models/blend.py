@@ -93,7 +93,7 @@ class Blend(StackedModel[BlendSettings]):
 
 
 def _tempered(stacked: Floats, opinions: Floats, fallback: Doubles) -> Floats:
-    return (TRUST * stacked + (1 - TRUST) * opinions @ fallback).astype(np.float32)
+    return np.asarray(TRUST * stacked + (1 - TRUST) * opinions @ fallback, np.float32)
 
 
 def _candidates(data: TrainingSet) -> dict[str, type[Model[Any]]]:

@@ -34,8 +34,8 @@ class Profile(NamedTuple):
 
 class Stack(NamedTuple):
     shares: Doubles
-    centres: Doubles
-    """The mean of each meta-feature over the held ratings."""
+    spans: Doubles
+    """The least, the mean and the most of each meta-feature over the held ratings."""
     corrections: Doubles
 
 
@@ -69,7 +69,8 @@ def plain_stack(shares: Doubles) -> Stack:
 def fit_stack(opinions: Floats, shares: Doubles, held: Rated, profile: Profile) -> tuple[Stack, Floats]:
     """Also returns the held predictions, each corrected by a regression that did not see its rating."""
     mean = opinions @ shares
-    stack = Stack(shares, _meta_features(opinions, mean, held, profile).mean(axis=0), np.zeros(0))
+    meta = _meta_features(opinions, mean, held, profile)
+    stack = Stack(shares, np.array([meta.min(axis=0), meta.mean(axis=0), meta.max(axis=0)]), np.zeros(0))
     folds = [np.arange(fold, len(held), FOLDS) for fold in range(FOLDS)]
     roots = _root_weights(held)
 
@@ -114,9 +115,10 @@ def _design(stack: Stack, opinions: Floats, rows: Rows, profile: Profile) -> Dou
     known = profile.user_supports[rows.users] + profile.item_supports[rows.items] > 0
     lean = mean - profile.user_means[rows.users]
     signals = np.column_stack([np.ones(len(rows)), mean, lean, opinions - mean[:, None]])
-    meta = np.column_stack(
-        [np.ones(len(rows)), _meta_features(opinions, mean, rows, profile) - stack.centres]
-    )
+    least, centre, most = stack.spans
+    # A row unlike any held one, such as a new user's, is no place to extrapolate to.
+    meta = np.clip(_meta_features(opinions, mean, rows, profile), least, most) - centre
+    meta = np.column_stack([np.ones(len(rows)), meta])
     return np.einsum("r,rs,rm->rsm", known, signals, meta).reshape(len(rows), -1)  # type: ignore[no-any-return]
 
 
