@@ -15,7 +15,8 @@ class Scores:
 
 
 def rmse(a: ArrayLike, b: ArrayLike) -> float:
-    return _root_mean(np.square(np.subtract(a, b, dtype=np.float64)))
+    # As arrays, or two pandas Series would be lined up by their index.
+    return _root_mean(np.square(np.asarray(a, np.float64) - np.asarray(b, np.float64)))
 
 
 def _root_mean(squares: NDArray[np.float64]) -> float:

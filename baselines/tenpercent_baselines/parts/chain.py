@@ -77,6 +77,7 @@ def _owners(starts: Offsets) -> Codes:
 
 def _traits(owners: Codes, partners: Codes, count: int, features: Features | None) -> list[Traits]:
     activity = np.log1p(tally(owners, count))
+    activity[activity == 0] = activity[activity > 0].mean()  # a stranger is typical, not extremely idle
     groups = [
         measure(np.ones(count, np.float32)),
         measure((activity - activity.mean()).astype(np.float32)),
