@@ -2,6 +2,7 @@ from dataclasses import replace
 from statistics import NormalDist
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from tenpercent_baselines.context import Context
@@ -87,7 +88,11 @@ def test_the_noise_is_that_of_each_users_own_residuals(data):
     for _ in range(30):
         state.draw(Context())
     found = state.errors.precisions**-0.5 / state.habits.scales[many.users]
-    np.testing.assert_allclose(found, spreads[many.users], rtol=0.25)
+    scores = np.array(
+        [NormalDist().inv_cdf((rank + 0.5) / len(values)) for rank in values.argsort().argsort()]
+    )
+    own_spreads = np.sqrt(pd.Series(scores**2).groupby(many.users).transform("mean"))
+    np.testing.assert_allclose(found, own_spreads, rtol=0.25)
 
 
 @pytest.mark.parametrize("ratings_a_visit_vector", [1, 1000])
@@ -144,3 +149,17 @@ def test_more_ratings_get_more_factors_and_fewer_sweeps():
     assert small.factors < large.factors
     assert small.epochs > large.epochs
     assert BayesianSettings(factors=5, epochs=7).sized_for(100_000) == BayesianSettings(factors=5, epochs=7)
+
+
+def test_on_skewed_counts_it_is_no_worse_than_bias():
+    random = np.random.default_rng(0)
+    users, items = np.divmod(random.choice(600 * 300, 10_000, replace=False), 300)
+    scores = (
+        random.normal(0, 0.6, 600)[users] + random.normal(0, 0.6, 300)[items] + random.normal(size=10_000)
+    )
+    plays = pd.DataFrame({"user": users, "item": items, "rating": np.exp(2 + scores).round().clip(1, 700)})
+    train, test = plays[2000:], plays[:2000]
+    bias, bayesian = (
+        rmse(Recommender.fit(name, train).predict(test), test["rating"]) for name in ("bias", "bayesian")
+    )
+    assert bayesian < 1.005 * bias

@@ -44,7 +44,7 @@ class Bayesian(DirectModel[BayesianSettings]):
     This is "timeSVD++ flipped" (Rendle, Zhang and Koren 2019). A user's bias and vector are drawn around
     a sum over the user's items and features, an item's around a sum over its users and features, and a
     visit's around terms for the day, the visit's size and the user's drift. All variances are learned,
-    and so are each user's scale and each user's and item's noise. Ratings with few distinct values get
+    and so are each user's scale and each user's and item's noise. Ratings come through
     an ordered-probit link. A weight counts a rating that many times.
 
     A user or item with no rating is served from that sum alone, and an unknown visit is an average one.

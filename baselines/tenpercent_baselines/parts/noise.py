@@ -1,4 +1,4 @@
-"""How a rating comes from the model's score: through noise, the user's own scale, and maybe a probit."""
+"""How a rating comes from the model's score: through noise, the user's own scale, and a probit."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -30,7 +30,7 @@ class Observed(NamedTuple):
     weights: Floats
     ranks: NDArray[np.uint8]
     scores: Floats
-    """On the common scale: the rating itself, or a draw between the cuts of its level."""
+    """On the common scale: a draw between the cuts of its level."""
     targets: Floats
     """The score on its user's scale, which is what the vectors explain."""
 
@@ -48,8 +48,8 @@ class Noise:
     def __init__(self, data: TrainingSet, settings: NoiseSettings, rng: np.random.Generator) -> None:
         ratings, self.settings, self.rng = data.ratings, settings, rng
         self.levels = find_levels(ratings.values)
-        ranks = np.searchsorted(self.levels.values, ratings.values).astype(np.uint8)
-        scores = self.levels.middles()[ranks] if len(self.levels.values) else ratings.values
+        ranks = np.searchsorted(self.levels.tops, ratings.values).astype(np.uint8)
+        scores = self.levels.middles()[ranks]
         weights = np.ones(len(ratings), np.float32) if ratings.weights is None else ratings.weights
         self.observed = Observed(ratings.users, ratings.items, weights, ranks, scores, scores.copy())
         self.errors = Errors(scores.copy(), weights.copy())
@@ -130,10 +130,9 @@ def _renew_errors(
         user, rank = np.uint32(observed.users[row]), observed.ranks[row]
         precision = habits.user_precisions[user] * habits.item_precisions[np.uint32(observed.items[row])]
         mean, scale = observed.targets[row] - errors.residuals[row], habits.scales[user]
-        if len(cuts):
-            low, high = cuts[rank], cuts[rank + 1]
-            sharpness = precision * scale * scale
-            observed.scores[row] = draw_score(normal, mean / scale, sharpness, low, high, chances[row])
+        low, high = cuts[rank], cuts[rank + 1]
+        sharpness = precision * scale * scale
+        observed.scores[row] = draw_score(normal, mean / scale, sharpness, low, high, chances[row])
         observed.targets[row] = scale * observed.scores[row]
         errors.residuals[row] = observed.targets[row] - mean
         errors.precisions[row] = observed.weights[row] * precision

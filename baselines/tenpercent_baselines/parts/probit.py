@@ -10,6 +10,8 @@ from tenpercent_baselines.compiled import kernel
 from tenpercent_baselines.data import Floats
 
 MOST_LEVELS = 21
+BAND_WIDTH = 0.15
+"""Past `MOST_LEVELS`, ratings share a level when their normal scores lie within a band this wide."""
 FAR = 1e4
 """The cut below the lowest level and above the highest."""
 REACH, STEPS = 6, 4096
@@ -33,9 +35,10 @@ NORMAL = Normal(
 
 
 class Levels(NamedTuple):
-    """The distinct ratings and the cuts around them. Both are empty if there are too many for a probit."""
+    """Each level's mean and highest rating, and the cuts around it."""
 
     values: Floats
+    tops: Floats
     cuts: Floats
 
     def middles(self) -> Floats:
@@ -45,8 +48,6 @@ class Levels(NamedTuple):
 
     def expected(self, scores: Floats, variances: Floats) -> Floats:
         """The mean rating, where the score is normal."""
-        if not len(self.values):
-            return scores
         ratings = np.empty_like(scores)
         _expect(self, NORMAL, scores, variances, ratings)
         return ratings
@@ -55,10 +56,15 @@ class Levels(NamedTuple):
 def find_levels(ratings: Floats) -> Levels:
     """The cuts give each level its share of a standard normal score."""
     values, counts = np.unique(ratings, return_counts=True)
+    tops = values
     if len(values) > MOST_LEVELS:
-        return Levels(values[:0], values[:0])
+        # A normal error on the ratings themselves would go badly wrong on skewed ones, such as play counts.
+        scores = np.interp((np.cumsum(counts) - counts / 2) / len(ratings), _AREAS, _POINTS)
+        firsts = np.unique(scores // BAND_WIDTH, return_index=True)[1]
+        sums, counts = np.add.reduceat(values * counts, firsts), np.add.reduceat(counts, firsts)
+        values, tops = (sums / counts).astype(np.float32), np.maximum.reduceat(values, firsts)
     cuts = [NormalDist().inv_cdf(share) for share in np.cumsum(counts)[:-1] / len(ratings)]
-    return Levels(values, np.array([-FAR, *cuts, FAR], np.float32))
+    return Levels(values, tops, np.array([-FAR, *cuts, FAR], np.float32))
 
 
 @kernel
