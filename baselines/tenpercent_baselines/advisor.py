@@ -1,6 +1,6 @@
 """Similar items and recommendations, from ratings and a catalogue."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
+from tenpercent_baselines.data import Codes
 from tenpercent_baselines.frames import as_catalogue, as_ratings, id_text
 from tenpercent_baselines.item_space import ItemSpace, Ranking
 from tenpercent_baselines.parts.grouping import tally
@@ -51,7 +52,7 @@ class Advisor:
         fitted = Recommender.fit(
             SPACE_MODEL, self._ratings, tune=self._tune, seed=self._seed, progress=self._progress
         )
-        return item_space(fitted, [self._ratings])
+        return item_space(fitted, fitted.encoding.rows(self._ratings).items)
 
     def similar(self, item: object, count: int = 10) -> list[Suggestion]:
         item_id = self.titles.find(id_text(item))
@@ -77,10 +78,10 @@ class Advisor:
         return [Suggestion(item, self.titles.of(item), score) for item, score in ranking]
 
 
-def item_space(fitted: Recommender, rated: Sequence[Ratings]) -> ItemSpace:
+def item_space(fitted: Recommender, rated_items: Codes) -> ItemSpace:
     """The rated items of a fitted `mf`."""
     encoding, factors = fitted.encoding, fitted.model.kept(Factors)
-    counts = np.sum([tally(encoding.rows(part).items, len(encoding.item_ids)) for part in rated], axis=0)
+    counts = tally(rated_items, len(encoding.item_ids))
     codes = np.flatnonzero(counts)
     return ItemSpace(
         item_ids=encoding.item_ids.take(codes).to_pylist(),

@@ -14,6 +14,7 @@ import platformdirs
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 PACKAGE = Path(__file__).parent
+COMPILED_MARKS = (b"@kernel", b"NamedTuple", b"intrinsic")
 
 # All of fastmath but the promise that nothing is NaN or infinite: divergence has to stay visible.
 FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
@@ -46,7 +47,7 @@ def source_digest(package: Path) -> str:
     """Changes with any kernel, or tuple that one takes. numba misses an edit in another file."""
     sources = (path.read_bytes() for path in sorted(package.rglob("*.py")))
     return hashlib.sha256(
-        b"".join(source for source in sources if b"@kernel" in source or b"NamedTuple" in source)
+        b"".join(source for source in sources if any(mark in source for mark in COMPILED_MARKS))
     ).hexdigest()[:16]
 
 

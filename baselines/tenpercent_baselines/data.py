@@ -11,6 +11,7 @@ Codes = NDArray[np.int32]
 Offsets = NDArray[np.int64]
 Floats = NDArray[np.float32]
 Real = float | np.float32
+Index = int | np.integer[Any]
 Derived = TypeVar("Derived")
 
 
@@ -32,19 +33,6 @@ class Rows:
 class Rated(Rows):
     values: Floats
     weights: Floats | None = None
-
-    def joined(self, other: "Rated") -> "Rated":
-        weights = None
-        if self.weights is not None:
-            theirs = np.ones(len(other), np.float32) if other.weights is None else other.weights
-            weights = np.concatenate([self.weights, theirs])
-        return Rated(
-            users=np.concatenate([self.users, other.users]),
-            items=np.concatenate([self.items, other.items]),
-            days=None if self.days is None or other.days is None else np.concatenate([self.days, other.days]),
-            values=np.concatenate([self.values, other.values]),
-            weights=weights,
-        )
 
 
 class Features(NamedTuple):

@@ -1,8 +1,9 @@
 """Between the caller's ids and rating scale, and the codes and standard units of the models."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self
+from itertools import accumulate
+from typing import Self, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +13,10 @@ from numpy.typing import NDArray
 from tenpercent_baselines.data import Codes, Floats, Rated, Rows, TrainingSet
 from tenpercent_baselines.features import side_features
 from tenpercent_scoring.catalogue import Catalogue
+from tenpercent_scoring.keys import blocks
 from tenpercent_scoring.ratings import SECONDS_A_DAY, Pairs, Ratings, Scale
+
+Part = TypeVar("Part", bound=Pairs)
 
 
 @dataclass(frozen=True)
@@ -34,26 +38,44 @@ class Encoding:
         every = [*rated, *unrated]
         count = sum(map(len, rated))
         mean = sum(float(part.values.sum()) for part in rated) / count
-        variance = sum(float(np.square(part.values - mean).sum()) for part in rated) / count
+        squares = sum(
+            float(np.square(part.values[rows] - mean).sum()) for part in rated for rows in blocks(len(part))
+        )
         return cls(
             user_ids=_distinct([part.user_ids for part in every], users),
             item_ids=_distinct([part.item_ids for part in every], items),
             mean=mean,
-            deviation=variance**0.5 or 1.0,
+            deviation=(squares / count) ** 0.5 or 1.0,
             scale=Scale(min(part.scale.low for part in rated), max(part.scale.high for part in rated)),
         )
 
-    def rows(self, pairs: Pairs) -> Rows:
-        return Rows(
-            users=_codes(pairs.user_ids, self.user_ids)[pairs.users],
-            items=_codes(pairs.item_ids, self.item_ids)[pairs.items],
-            days=None if pairs.times is None else (pairs.times // SECONDS_A_DAY).astype(np.int32),
-        )
+    def rows(self, *parts: Pairs) -> Rows:
+        """The parts, one after another. They have days only if each has times."""
+        count = sum(map(len, parts))
+        users, items = np.empty(count, np.int32), np.empty(count, np.int32)
+        days = np.empty(count, np.int32) if all(part.times is not None for part in parts) else None
+        for part, place in _places(parts):
+            user_codes, item_codes = (
+                _codes(part.user_ids, self.user_ids),
+                _codes(part.item_ids, self.item_ids),
+            )
+            for rows in blocks(len(part)):
+                users[place][rows] = user_codes[part.users[rows]]
+                items[place][rows] = item_codes[part.items[rows]]
+                if days is not None and part.times is not None:
+                    days[place][rows] = part.times[rows] // SECONDS_A_DAY
+        return Rows(users=users, items=items, days=days)
 
-    def rated(self, ratings: Ratings) -> Rated:
-        values = (ratings.values - self.mean) / self.deviation
-        weights = None if ratings.weights is None else ratings.weights / (ratings.weights.mean() or 1)
-        return Rated(**vars(self.rows(ratings)), values=values.astype(np.float32), weights=weights)
+    def rated(self, *parts: Ratings) -> Rated:
+        """The ratings have weights only if the first part has."""
+        values = np.empty(sum(map(len, parts)), np.float32)
+        weights = None if parts[0].weights is None else np.ones_like(values)
+        for part, place in _places(parts):
+            for rows in blocks(len(part)):
+                values[place][rows] = (part.values[rows] - self.mean) / self.deviation
+            if weights is not None and part.weights is not None:
+                weights[place] = part.weights / (part.weights.mean() or 1)
+        return Rated(**vars(self.rows(*parts)), values=values, weights=weights)
 
     def training_set(
         self, ratings: Rated, unrated: Sequence[Rows], users: Catalogue | None, items: Catalogue | None
@@ -69,6 +91,11 @@ class Encoding:
 
     def on_scale(self, standardised: Floats) -> NDArray[np.float64]:
         return np.clip(self.mean + self.deviation * standardised.astype(np.float64), *self.scale)
+
+
+def _places(parts: Sequence[Part]) -> Iterator[tuple[Part, slice]]:
+    for part, end in zip(parts, accumulate(map(len, parts)), strict=True):
+        yield part, slice(end - len(part), end)
 
 
 def _distinct(ids: list[pa.StringArray], catalogue: Catalogue | None) -> pa.StringArray:

@@ -11,3 +11,7 @@ class Diverged(InputError):
 
 class TooLarge(InputError):
     """The model would not fit in the memory that is free."""
+
+
+class OverBudget(InputError):
+    """The work would not end within its time budget."""

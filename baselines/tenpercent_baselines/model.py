@@ -24,6 +24,8 @@ class Model(ABC, Generic[S]):
     """A cheaper model whose searched settings this one shares, and takes over from it."""
     cost: ClassVar[float] = 1
     """Roughly, passes over the ratings in one trial. It sets how many trials a search can afford."""
+    when_large: ClassVar[tuple[tuple[str, float], ...]] = ()
+    """The settings that replace the defaults on data that is too large to search on."""
 
     def __init__(self, settings: S, arrays: Arrays | None = None) -> None:
         self.settings = settings

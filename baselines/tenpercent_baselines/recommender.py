@@ -1,8 +1,7 @@
 """The Python interface to every model, in the caller's own ids and rating scale."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from functools import reduce
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,20 +10,23 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from tenpercent_baselines.context import Context
-from tenpercent_baselines.data import Rated, TrainingSet
+from tenpercent_baselines.data import TrainingSet
 from tenpercent_baselines.encoding import Encoding
-from tenpercent_baselines.errors import NotApplicable
+from tenpercent_baselines.errors import NotApplicable, OverBudget
 from tenpercent_baselines.frames import as_catalogue, as_pairs, as_ratings
 from tenpercent_baselines.memory import require_memory
 from tenpercent_baselines.model import Model, StackedModel
+from tenpercent_baselines.problem import Problem
 from tenpercent_baselines.registry import ModelInfo, find_model
 from tenpercent_baselines.storage import load_model, save_model
 from tenpercent_baselines.training import Trial, train
-from tenpercent_baselines.tuning import hold_out, search
-from tenpercent_baselines.validation import Validation
+from tenpercent_baselines.tuning import MOST_SEARCHED, has_choices, search
 from tenpercent_scoring.catalogue import Catalogue
 from tenpercent_scoring.progress import Progress, silent
 from tenpercent_scoring.ratings import Pairs, Ratings
+
+SEARCH_SHARE = 0.5
+"""Of the time that is left for fitting. The last fit takes no longer than one trial."""
 
 
 @dataclass(frozen=True)
@@ -61,35 +63,33 @@ class Recommender:
         `unrated` holds pairs that are known to exist: those to be predicted, and implicit feedback.
         `items` has a column `item` and any side features, and `users` likewise.
         """
-        info, given = find_model(name), settings or {}
-        kind = info.load()
-        chosen = kind.settings_type.parse(given)
+        info = find_model(name)
         context = Context.create(seed, threads, progress)
-        sources = [as_ratings(table) for table in (ratings, probe) if table is not None]
-        catalogues: list[Catalogue | None] = [None, None]
-        if info.uses_features:
-            catalogues = [as_catalogue(users, "user"), as_catalogue(items, "item")]
-        known = [as_pairs(table) for table in unrated]
-        encoding = Encoding.of(sources, known, *catalogues)
-        rated = reduce(Rated.joined, map(encoding.rated, sources))
-        data = encoding.training_set(rated, [encoding.rows(each) for each in known], *catalogues)
+        rated = [as_ratings(table) for table in (ratings, probe) if table is not None]
+        catalogues = as_catalogue(users, "user"), as_catalogue(items, "item")
+        problem = Problem.of(info, rated, [as_pairs(table) for table in unrated], *catalogues)
+        return cls.solve(problem, settings or {}, tune, context)
+
+    @classmethod
+    def solve(cls, problem: Problem, given: Mapping[str, object], tune: bool, context: Context) -> Self:
+        """`fit`, for a caller that has encoded the ratings itself."""
+        info, data = problem.info, problem.data
+        kind = info.load()
+        notices = list(_unused(info, data, problem.has_catalogue))
+        if len(data.ratings) > MOST_SEARCHED and not issubclass(kind, StackedModel):
+            if tune and has_choices(kind, given):
+                notices.append(f"With more than {MOST_SEARCHED:,} ratings, the settings are not searched.")
+            given, tune = {**dict(kind.when_large), **given}, False
+        chosen = kind.settings_type.parse(given)
         if lack := info.lack(data):
             raise NotApplicable(lack)
-        require_memory(name, kind.bytes_needed(chosen, data))
+        require_memory(info.name, kind.bytes_needed(chosen, data))
 
-        def validate() -> Validation | None:
-            cut = len(sources[0])
-            parts = (
-                hold_out(rated, seed) if probe is None else (rated.take(np.s_[:cut]), rated.take(np.s_[cut:]))
-            )
-            return parts and Validation.of(data, *parts, encoding)
-
-        model, score, curve = _fit(kind, given, tune, data, validate, context)
+        model, score, curve = _fit(kind, given, tune, problem, context)
         context.progress(1, "Training")
-        notices = list(_unused(info, data, has_catalogue=users is not None or items is not None))
-        if probe is None:
+        if problem.probe_start is None:
             score, curve = None, []
-        return cls(name, model, encoding, score, curve, notices)
+        return cls(info.name, model, problem.encoding, score, curve, notices)
 
     @property
     def settings(self) -> dict[str, float]:
@@ -99,8 +99,10 @@ class Recommender:
         self, pairs: pd.DataFrame | Pairs, *, threads: int | None = None, progress: Progress = silent
     ) -> NDArray[np.float64]:
         """One prediction a row, in order, inside the rating scale."""
-        rows = self.encoding.rows(as_pairs(pairs))
-        return self.encoding.on_scale(self.model.predict(rows, Context.create(0, threads, progress)))
+        return self.answer(as_pairs(pairs), Context.create(0, threads, progress))
+
+    def answer(self, pairs: Pairs, context: Context) -> NDArray[np.float64]:
+        return self.encoding.on_scale(self.model.predict(self.encoding.rows(pairs), context))
 
     def save(self, path: Path | str) -> None:
         save_model(Path(path), self.name, self.model, self.encoding)
@@ -111,33 +113,35 @@ class Recommender:
 
 
 def _fit(
-    kind: type[Model[Any]],
-    given: Mapping[str, object],
-    tune: bool,
-    data: TrainingSet,
-    validate: Callable[[], Validation | None],
-    context: Context,
+    kind: type[Model[Any]], given: Mapping[str, object], tune: bool, problem: Problem, context: Context
 ) -> tuple[Model[Any], float | None, list[float]]:
     """The model, with its RMSE and learning curve on held ratings if it was judged on any."""
+    data, trial = problem.data, None
     if issubclass(kind, StackedModel):
         stacked = kind(kind.settings_type.parse({**dict(kind.when_tuned if tune else ()), **given}))
-        return stacked, stacked.stack(data, validate(), context), []
-    trial = _search(kind, given, validate(), context.part(0, 0.8, "Choosing settings")) if tune else None
+        return stacked, stacked.stack(data, problem.validation(context.seed), context), []
+    if tune and (problem.probe_start is not None or has_choices(kind, given)):
+        trial = _search(kind, given, problem, context.part(0, 0.8, "Choosing settings").within(SEARCH_SHARE))
     if trial is None:
         return train(kind, kind.settings_type.parse(given), data, context), None, []
     return train(kind, trial.settings, data, context.part(0.8, 1)), trial.rmse, trial.curve
 
 
 def _search(
-    kind: type[Model[Any]], given: Mapping[str, object], validation: Validation | None, context: Context
+    kind: type[Model[Any]], given: Mapping[str, object], problem: Problem, context: Context
 ) -> Trial | None:
+    validation = problem.validation(context.seed)
     if validation is None:
         return None
 
     def judge(model: Model[Any], context: Context) -> float:
         return validation.rmse(model.predict(validation.questions, context))
 
-    return search(kind, given, validation.data, judge, context)
+    try:
+        return search(kind, given, validation.data, judge, context)
+    except OverBudget:
+        context.budget.concede("the default settings were taken without a trial")
+        return None
 
 
 def _unused(info: ModelInfo, data: TrainingSet, has_catalogue: bool) -> Iterator[str]:

@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tenpercent_baselines.advisor import SPACE_MODEL, item_space
-from tenpercent_baselines.context import between
+from tenpercent_baselines.context import Context, between
+from tenpercent_baselines.problem import Problem
 from tenpercent_baselines.recommender import Recommender
 from tenpercent_baselines.registry import find_model
 from tenpercent_scoring.errors import InputError
@@ -19,7 +20,12 @@ from tenpercent_scoring.ratings import Pairs, Ratings
 from tenpercent_scoring.reading.catalogue import read_catalogue
 from tenpercent_scoring.reading.pairs import read_pairs
 from tenpercent_scoring.reading.ratings import read_ratings
+from tenpercent_scoring.storing import load_ratings, save_ratings
 from tenpercent_scoring.writing import write_predictions
+
+PREPARED_SUFFIX = ".npz"
+FIT_SHARE = 0.9
+"""Of the time budget that is left after reading. The rest is kept for predicting."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,16 @@ class RunReport:
     curve: list[float]
     """The probe RMSE after each epoch; empty for a model that has no epochs."""
     notices: list[str]
+    compromises: list[str]
+    """Those of the notices that say what was given up to keep to the time budget."""
+    threads: int
+
+
+def prepare_ratings(source: Path, out: Path, progress: Progress = silent) -> None:
+    """Parse ratings once, for many runs. `out` ends in `.npz`, and stands in for `source` as `train`."""
+    if out.suffix != PREPARED_SUFFIX:
+        raise InputError(f"The name of prepared ratings must end in {PREPARED_SUFFIX}, unlike {out.name}.")
+    save_ratings(read_ratings(source, progress=progress).ratings, out)
 
 
 def run_baseline(
@@ -48,53 +64,46 @@ def run_baseline(
     tune: bool = True,
     seed: int = 0,
     threads: int | None = None,
+    budget_seconds: float | None = None,
     progress: Progress = silent,
 ) -> RunReport:
     """Fit a model and write a prediction for each row of `predict`. `progress` may raise to abort.
 
     `mf` also saves its `ItemSpace` to `space_out`. The other models leave that alone.
+    A model that would overrun `budget_seconds` is scaled down, or else raises `OverBudget`.
     """
     info = find_model(name)
     # Mistakes that would otherwise show only after a long read, or a long fit.
     given = settings or {}
+    context = Context.create(seed, threads, progress, budget_seconds)
     parsed = vars(info.load().settings_type.parse(given))
     for destination in filter(None, (out, space_out)):
         _check_destination(destination, [train, predict, probe, items, users, implicit])
 
-    progress(0, "Reading ratings")
-    readings = [read_ratings(path) for path in (train, probe) if path]
-    rated = [reading.ratings for reading in readings]
+    notices: list[str] = []
+    rated = [_read(train, notices, between(context.progress, 0, 0.04, "Reading ratings"))]
+    rated += [_read(probe, notices, silent)] if probe else []
     progress(0.04, "Reading the pairs to predict")
     unrated = [read_pairs(path) for path in (predict, implicit) if path]
     wanted = unrated[0]
     item_catalogue = read_catalogue(items, "item") if items else None
     user_catalogue = read_catalogue(users, "user") if users else None
+    notices += _cold_rows(wanted, rated)
 
     started = perf_counter()
-    recommender = Recommender.fit(
-        name,
-        rated[0],
-        probe=rated[1] if probe else None,
-        unrated=unrated,
-        items=item_catalogue,
-        users=user_catalogue,
-        settings=given,
-        tune=tune,
-        seed=seed,
-        threads=threads,
-        progress=between(progress, 0.05, 0.9),
-    )
+    problem = Problem.of(info, rated, unrated, user_catalogue, item_catalogue)
+    del rated  # larger than the encoded ratings, and the fit needs the room
+    recommender = Recommender.solve(problem, given, tune, context.part(0.05, 0.9).within(FIT_SHARE))
     fitted = perf_counter()
-    predictions = recommender.predict(wanted, threads=threads, progress=between(progress, 0.9, 0.98))
+    predictions = recommender.answer(wanted, context.part(0.9, 0.98))
     predicted = perf_counter()
     progress(0.98, "Writing predictions")
     write_predictions(wanted, predictions, out)
     if space_out and name == SPACE_MODEL:
         with space_out.open("wb") as file:
-            item_space(recommender, rated).save(file)
+            item_space(recommender, problem.data.ratings.items).save(file)
     progress(1, "Done")
 
-    notices = [*(notice for reading in readings for notice in reading.notices), *_cold_rows(wanted, rated)]
     if "step" in given and recommender.settings["step"] < parsed["step"]:
         notices.append(f"Training diverged, so the step was lowered to {recommender.settings['step']:g}.")
     notices += recommender.notices
@@ -108,8 +117,19 @@ def run_baseline(
         settings=recommender.settings,
         probe_rmse=recommender.probe_rmse,
         curve=recommender.curve,
-        notices=notices,
+        notices=[*notices, *context.budget.compromises],
+        compromises=context.budget.compromises,
+        threads=context.threads,
     )
+
+
+def _read(path: Path, notices: list[str], progress: Progress) -> Ratings:
+    progress(0, "Reading ratings")
+    if path.suffix == PREPARED_SUFFIX:
+        return load_ratings(path)
+    reading = read_ratings(path, progress=progress)
+    notices += reading.notices
+    return reading.ratings
 
 
 def _check_destination(out: Path, inputs: Sequence[Path | None]) -> None:

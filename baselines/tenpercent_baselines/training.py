@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from tenpercent_baselines.budget import Stopwatch
 from tenpercent_baselines.context import Context
 from tenpercent_baselines.data import TrainingSet
 from tenpercent_baselines.errors import Diverged
@@ -77,11 +78,17 @@ def _run_epochs(
     done, total = 0, model.settings.epochs
     # An epoch cannot know its share of the whole, so its reports only show that it is alive.
     within_epoch = replace(context, progress=lambda share, step: context.progress(done / total, "Training"))
+    watch = Stopwatch()
     for done, _ in enumerate(model.epochs(data, within_epoch), 1):
         if judge:
             curve.append(judge(model, within_epoch))
         context.progress(done / total, "Training")
         if done == total or (stop_early and _has_stalled(curve)):
+            break
+        # The first epoch's time says little: it includes compiling, and laying out the ratings.
+        if context.budget.steps_left(watch.lap()) < 1 and done > 1:
+            model.settings = replace(model.settings, epochs=done)
+            context.budget.concede("training had fewer epochs")
             break
     return curve
 

@@ -7,15 +7,21 @@ from typing import Any
 
 import numpy as np
 
+from tenpercent_baselines.budget import Stopwatch
 from tenpercent_baselines.context import Context
 from tenpercent_baselines.data import Rated, TrainingSet
-from tenpercent_baselines.model import Model
+from tenpercent_baselines.errors import OverBudget
+from tenpercent_baselines.model import IterativeModel, Model
 from tenpercent_baselines.settings import Range, Settings
 from tenpercent_baselines.training import Judge, Trial, try_out
 
 MOST_TRIALS = 30
 BUDGET = 600_000_000
 """Ratings visited in one search. It counts work and not seconds, so a busy machine gives the same result."""
+MOST_SEARCHED = 20_000_000
+"""On more ratings a search affords one trial, which would double the time and choose nothing."""
+CHEAPER_SHARE = 0.2
+"""Of a search's time, for the model that it starts from."""
 LEAST_GAIN = 1e-4
 """A move must lower the RMSE by this share of it; less is noise."""
 FEWEST_HELD_OUT = 50
@@ -36,6 +42,11 @@ def affordable_trials(ratings: int, cost: float) -> int:
     return int(min(max(BUDGET / (ratings * cost), 1), MOST_TRIALS))
 
 
+def has_choices(kind: type[Model[Any]], given: Mapping[str, object]) -> bool:
+    stops_early = issubclass(kind, IterativeModel) and "epochs" not in given
+    return stops_early or not _searched(kind).keys() <= given.keys()
+
+
 def search(
     kind: type[Model[Any]],
     given: Mapping[str, object],
@@ -48,24 +59,40 @@ def search(
     if cheaper := kind.starts_from:
         shared = _searched(cheaper)
         theirs = {name: value for name, value in given.items() if name in shared}
-        found = search(cheaper, theirs, data, judge, context.part(0, 0.05), effort**0.5).settings
+        found = search(
+            cheaper, theirs, data, judge, context.part(0, 0.05).within(CHEAPER_SHARE), effort**0.5
+        ).settings
         given = {**given, **{name: getattr(found, name) for name in shared}}
         context = context.part(0.05, 1)
     free = {name: limits for name, limits in _searched(kind).items() if name not in given}
     trials = max(round(effort * affordable_trials(len(data.ratings), kind.cost)), 1) if free else 1
 
-    def attempt(settings: Settings, number: int) -> Trial:
-        share = context.part(number / trials, (number + 1) / trials)
-        return try_out(kind, settings, data, share, judge, stop_early="epochs" not in given)
+    watch = Stopwatch()
+
+    def attempt(settings: Settings, number: int) -> Trial | None:
+        share, lap = context.part(number / trials, (number + 1) / trials), watch.lap()
+        try:
+            # The first trial's time says little: it includes compiling, and laying out the ratings.
+            context.budget.require(lap if number > 1 else 0)
+            return try_out(kind, settings, data, share, judge, stop_early="epochs" not in given)
+        except OverBudget:
+            if not number:
+                raise
+            context.budget.concede("fewer settings were tried")
+            return None
 
     return climb(kind.settings_type.parse(given), free, attempt, trials)
 
 
 def climb(
-    start: Settings, free: Mapping[str, Range], attempt: Callable[[Settings, int], Trial], trials: int
+    start: Settings, free: Mapping[str, Range], attempt: Callable[[Settings, int], Trial | None], trials: int
 ) -> Trial:
-    """Move one setting at a time by its stride, in turn, keeping each move that helps."""
+    """Move one setting at a time by its stride, in turn, keeping each move that helps.
+
+    Any attempt but the first may give None, which ends the climb.
+    """
     here, best = start, attempt(start, 0)
+    assert best is not None
     tried = {start}
     moves = deque(
         (name, limits.stride**sign) for sign in (1, -1) for name, limits in free.items() if limits.stride
@@ -76,6 +103,8 @@ def climb(
         there = replace(here, **{name: free[name].nearest(getattr(here, name) * ratio)})
         if there not in tried:
             trial = attempt(there, len(tried))
+            if trial is None:
+                break
             tried.add(there)
             if trial.rmse < best.rmse * (1 - LEAST_GAIN):
                 here, best, failures = there, trial, 0

@@ -9,7 +9,7 @@ from tenpercent_baselines.context import Context
 from tenpercent_baselines.models.timesvdpp import TimeSvdpp, TimeSvdppSettings
 from tenpercent_baselines.parts.blocks import lay_out
 from tenpercent_baselines.parts.calendar import BINS, FREQUENCIES, Calendar
-from tenpercent_baselines.parts.sgd import Factors, Rates, descend, predict_rows
+from tenpercent_baselines.parts.sgd import BATCH, Factors, Rates, descend, new_scratch, predict_rows
 from tenpercent_baselines.parts.time_terms import TimeTerms, Timing
 from tenpercent_baselines.parts.vectors import zero_vectors
 from tenpercent_baselines.training import train
@@ -22,7 +22,7 @@ def model(data):
     """Trained hard enough that every term is far from zero."""
     settings = TimeSvdppSettings.parse(
         {
-            "factors": 5,
+            "factors": 20,
             "epochs": 25,
             "step": 0.2,
             "vector_shrinkage": 0,
@@ -61,6 +61,9 @@ def obvious_run(factors, timing, layout, run, rates, weights):
     for row in rows:
         item = layout.items[row]
         prediction, vector, terms = obvious_prediction(factors, timing, run, user, item)
+        if rows.index(row) % BATCH == 0:
+            before_the_batch = vector
+        prediction += (before_the_batch - vector) @ factors.item_vectors[item]
         error = (layout.values[row] - prediction) * (1 if weights is None else weights[row])
         for table, entry, multiplier in terms:
             value, gain, decay = table[entry]
@@ -88,7 +91,7 @@ def test_predictions_match_the_formula(data, model, timed):
     timing = model.timing(rows) if timed else None
     predictions = np.empty(len(rows), np.float32)
 
-    predict_rows(factors, timing, rows.users, rows.items, zero_vectors(1, 5)[0], predictions)
+    predict_rows(factors, timing, rows.users, rows.items, zero_vectors(1, 20)[0], predictions)
 
     expected = [
         obvious_prediction(factors, timing, at, rows.users[at], rows.items[at])[0] for at in range(80)
@@ -107,7 +110,7 @@ def test_an_epoch_matches_the_update_rules(data, model, timed, weights):
     expected_factors, expected_timing = deepcopy((factors, timing))
     rates = Rates(0.1, 0.5, *(np.linspace(0.1, 0.5, count, dtype=np.float32) for count in (13, 10)))
 
-    descend(factors, timing, block, weights, rates, zero_vectors(2, 5))
+    descend(factors, timing, block, weights, rates, new_scratch(20), None)
 
     for user in block.users:
         for run in range(block.first_runs[user], block.first_runs[user + 1]):

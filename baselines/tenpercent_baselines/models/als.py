@@ -46,6 +46,7 @@ class Als(IterativeModel[AlsSettings]):
     settings_type = AlsSettings
     starts_from = Bias
     cost = 150
+    when_large = (("factors", 48), ("epochs", 10))
 
     @classmethod
     def bytes_needed(cls, settings: AlsSettings, data: TrainingSet) -> int:

@@ -3,6 +3,7 @@ from typing import Self
 
 import numpy as np
 
+from tenpercent_baselines.budget import Stopwatch
 from tenpercent_baselines.context import Context
 from tenpercent_baselines.data import Floats, Rows, TrainingSet
 from tenpercent_baselines.model import DirectModel
@@ -19,6 +20,8 @@ FEWEST_SWEEPS, MOST_SWEEPS = 40, 300
 RATINGS_A_FACTOR = 6_000
 FEWEST_FACTORS, MOST_FACTORS = 16, 64
 BURN_IN = 0.15
+RECORDING_COST = 1.3
+"""The time to allow for a sweep that is recorded, as a multiple of one that is not."""
 MOST_STRETCHES = 32
 MOST_KEPT_BYTES = 500_000_000
 
@@ -63,14 +66,14 @@ class Bayesian(DirectModel[BayesianSettings]):
         settings = self.settings = self.settings.sized_for(len(data.ratings))
         calendar = None if data.ratings.days is None else data.derive(build_calendar)
         chain = Chain(data, calendar, settings.factors, settings, context.seed)
-        sweeps, burn_in = settings.epochs, int(settings.epochs * BURN_IN)
+        burn_in, sweeps = _burn_in(chain, settings.epochs, context)
+        self.settings = replace(settings, epochs=sweeps)
         sample_bytes = sum(term.vectors.nbytes for term in (chain.users, chain.items, chain.visits))
         stretches = max(min(MOST_STRETCHES, MOST_KEPT_BYTES // sample_bytes, sweeps - burn_in), 1)
         recorder = Recorder(chain, sweeps - burn_in, stretches)
-        for sweep in range(sweeps):
+        for sweep in range(burn_in, sweeps):
             chain.sweep(context.part(sweep / sweeps, sweep / sweeps, "Training"))
-            if sweep >= burn_in:
-                recorder.record(sweep - burn_in)
+            recorder.record(sweep - burn_in)
         self.keep(recorder.posterior())
         self.keep(chain.noise.levels)
         if calendar is not None:
@@ -84,3 +87,17 @@ class Bayesian(DirectModel[BayesianSettings]):
         predictions = self.kept(Levels).expected(*posterior.scores(rows, visits))
         predictions[(rows.users == len(posterior.users) - 1) & (rows.items == len(posterior.items) - 1)] = 0
         return predictions
+
+
+def _burn_in(chain: Chain, wanted: int, context: Context) -> tuple[int, int]:
+    """Make the sweeps that are thrown away. Returns their number, and how many in all there is time for."""
+    done, sweeps, watch = 0, wanted, Stopwatch()
+    while done < int(sweeps * BURN_IN):
+        chain.sweep(context.part(done / sweeps, done / sweeps, "Training"))
+        done += 1
+        affordable = context.budget.steps_left(RECORDING_COST * watch.lap())
+        if done > 1:  # the first sweep's time includes compiling
+            sweeps = int(min(wanted, done + max(affordable, 1)))
+    if sweeps < wanted:
+        context.budget.concede("the sampler made fewer sweeps")
+    return done, sweeps

@@ -7,6 +7,7 @@ import numpy as np
 
 from tenpercent_baselines.context import Context
 from tenpercent_baselines.data import Floats, Rows, TrainingSet
+from tenpercent_baselines.errors import OverBudget
 from tenpercent_baselines.model import Model, StackedModel
 from tenpercent_baselines.parts.stacking import (
     Doubles,
@@ -25,6 +26,10 @@ from tenpercent_baselines.tuning import FEWEST_HELD_OUT, search
 from tenpercent_baselines.validation import Validation
 
 NOT_MEMBERS = ("global-mean", "user-mean", "item-mean", "blend")
+AUDITIONS_SHARE = 0.45
+"""Of the time budget. Training the members again takes about as long."""
+MEMBER_SHARE = 0.5
+"""Of what is left of the auditions' time, for each member but the last."""
 TRUST = 0.6
 """How far the blend goes from its best member to the stack. Once the members have learned from the held
 ratings, they have themselves mended a part of what the stack corrects."""
@@ -56,12 +61,10 @@ class Blend(StackedModel[BlendSettings]):
         stack = plain_stack(np.full(len(kinds), 1 / len(kinds)))
         fallback = stack.shares
         if validation and len(validation.held) >= FEWEST_HELD_OUT:
-            opinions = np.empty((len(validation.held), len(kinds)), np.float32)
-            for column, (name, part) in enumerate(_turns(list(kinds), "Trying", context.part(0, 0.7))):
-                chosen[name], opinions[:, column] = _audition(kinds[name], validation, self.settings, part)
+            chosen, opinions = _auditions(kinds, validation, self.settings, context.part(0, 0.7))
             shares = best_shares(opinions, validation.held)
             earned = shares > 0
-            chosen = {name: chosen[name] for name, is_member in zip(kinds, earned, strict=True) if is_member}
+            chosen = {name: chosen[name] for name, is_member in zip(chosen, earned, strict=True) if is_member}
             profile = profile_of(validation.data)
             opinions = opinions[:, earned]
             stack, stacked = fit_stack(opinions, shares[earned], validation.held, profile)
@@ -106,6 +109,23 @@ def _turns(names: Sequence[str], verb: str, context: Context) -> Iterator[tuple[
     marks = [0, *accumulate(MODELS[name].load().cost for name in names)]
     for name, (start, end) in zip(names, pairwise(marks), strict=True):
         yield name, context.part(start / marks[-1], end / marks[-1], f"{verb} {name}")
+
+
+def _auditions(
+    kinds: dict[str, type[Model[Any]]], validation: Validation, settings: BlendSettings, context: Context
+) -> tuple[dict[str, Settings], Floats]:
+    """The settings of each member that there is time for, and a column of its predictions."""
+    chosen, opinions, names = {}, [], list(kinds)
+    for name, part in _turns(names, "Trying", context.within(AUDITIONS_SHARE)):
+        try:
+            turn = part.within(1 if name == names[-1] else MEMBER_SHARE)
+            chosen[name], opinion = _audition(kinds[name], validation, settings, turn)
+            opinions.append(opinion)
+        except OverBudget:
+            if name == names[-1] and not chosen:
+                raise
+            context.budget.concede(f"{name} was left out of the blend")
+    return chosen, np.column_stack(opinions)
 
 
 def _audition(

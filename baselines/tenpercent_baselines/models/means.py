@@ -18,10 +18,10 @@ class GlobalMean(DirectModel[Settings]):
 class UserMean(GlobalMean):
     def fit(self, data: TrainingSet, context: Context) -> None:
         super().fit(data, context)
-        solve_users(self.kept(Biases), data.ratings, shrinkage=0)
+        solve_users(self.kept(Biases), data.ratings, 0, context)
 
 
 class ItemMean(GlobalMean):
     def fit(self, data: TrainingSet, context: Context) -> None:
         super().fit(data, context)
-        solve_items(self.kept(Biases), data.ratings, shrinkage=0)
+        solve_items(self.kept(Biases), data.ratings, 0, context)

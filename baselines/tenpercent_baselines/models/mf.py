@@ -14,7 +14,7 @@ from tenpercent_baselines.models.bias import Bias
 from tenpercent_baselines.parts.biases import BiasSettings, fit_biases
 from tenpercent_baselines.parts.blocks import Block, Layout, lay_out
 from tenpercent_baselines.parts.grouping import tally
-from tenpercent_baselines.parts.sgd import Factors, Rates, descend, predict_rows
+from tenpercent_baselines.parts.sgd import Factors, Rates, descend, new_scratch, predict_rows
 from tenpercent_baselines.parts.terms import term_table
 from tenpercent_baselines.parts.time_terms import Timing
 from tenpercent_baselines.parts.vectors import LANES, random_vectors, zero_vectors
@@ -49,6 +49,7 @@ class Mf(IterativeModel[S]):
     settings_type: ClassVar[type[MfSettings]] = MfSettings
     starts_from = Bias
     cost = 40
+    when_large = (("factors", 50), ("epochs", 25), ("step_decay", 0.88))
     run_per_day = False
 
     @classmethod
@@ -82,7 +83,7 @@ class Mf(IterativeModel[S]):
         )
 
         def learn(rates: Rates, block: Block) -> None:
-            scratch = zero_vectors(2, settings.factors)
+            scratch = new_scratch(settings.factors)
             descend(factors, timing, block, layout.weights, rates, scratch, item_centres)
 
         pace = min(PACE_A_STEP * settings.step, HIGHEST_PACE)

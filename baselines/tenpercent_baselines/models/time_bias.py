@@ -14,7 +14,7 @@ from tenpercent_baselines.parts.biases import BiasSettings, fit_biases
 from tenpercent_baselines.parts.blocks import Block, lay_out
 from tenpercent_baselines.parts.calendar import Calendar, build_calendar
 from tenpercent_baselines.parts.grouping import tally
-from tenpercent_baselines.parts.sgd import Factors, Rates, descend, predict_rows
+from tenpercent_baselines.parts.sgd import Factors, Rates, descend, new_scratch, predict_rows
 from tenpercent_baselines.parts.terms import term_table
 from tenpercent_baselines.parts.time_terms import TimeBiasSettings, TimeTerms, Timing, new_time_terms
 from tenpercent_baselines.parts.vectors import zero_vectors
@@ -41,6 +41,7 @@ class TimeBias(IterativeModel[TimeBiasModelSettings]):
     settings_type = TimeBiasModelSettings
     starts_from = Bias
     cost = 30
+    when_large = (("epochs", 12), ("step_decay", 0.7))
 
     @classmethod
     def bytes_needed(cls, settings: TimeBiasModelSettings, data: TrainingSet) -> int:
@@ -68,7 +69,7 @@ class TimeBias(IterativeModel[TimeBiasModelSettings]):
         no_penalties = np.zeros(max(data.user_count, data.item_count), np.float32)
 
         def learn(rates: Rates, block: Block) -> None:
-            descend(factors, timing, block, layout.weights, rates, zero_vectors(2, 0), None)
+            descend(factors, timing, block, layout.weights, rates, new_scratch(0), None)
 
         for epoch in count():
             rates = Rates(0.0, settings.step * settings.step_decay**epoch, no_penalties, no_penalties)

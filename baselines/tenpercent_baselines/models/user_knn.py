@@ -34,6 +34,7 @@ class UserKnn(DirectModel[UserKnnSettings]):
     settings_type = UserKnnSettings
     starts_from = Bias
     cost = 150
+    when_large = (("candidates", 1000),)
 
     @classmethod
     def bytes_needed(cls, settings: UserKnnSettings, data: TrainingSet) -> int:

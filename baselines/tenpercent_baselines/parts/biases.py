@@ -12,6 +12,7 @@ from tenpercent_baselines.data import Codes, Floats, Rated, Rows, TrainingSet
 from tenpercent_baselines.settings import Settings, setting
 
 SWEEPS = 10
+FEWEST_RATINGS_A_THREAD = 300_000
 
 
 @dataclass(frozen=True)
@@ -49,25 +50,43 @@ def fit_biases(data: TrainingSet, settings: BiasSettings, context: Context, swee
     """Ridge regression, by solving for the items and the users in turn."""
     biases = no_biases(data)
     for sweep in range(sweeps):
-        solve_items(biases, data.ratings, settings.item_shrinkage)
-        solve_users(biases, data.ratings, settings.user_shrinkage)
-        context.progress((sweep + 1) / sweeps, "Fitting biases")
+        part = context.part((sweep + 1) / sweeps, (sweep + 1) / sweeps)
+        solve_items(biases, data.ratings, settings.item_shrinkage, part)
+        solve_users(biases, data.ratings, settings.user_shrinkage, part)
     return biases
 
 
-def solve_users(biases: Biases, ratings: Rated, shrinkage: float) -> None:
-    _solve(biases.users, ratings.users, biases.mean + biases.items, ratings.items, ratings, shrinkage)
+def solve_users(biases: Biases, ratings: Rated, shrinkage: float, context: Context) -> None:
+    _solve(
+        biases.users, ratings.users, biases.mean + biases.items, ratings.items, ratings, shrinkage, context
+    )
 
 
-def solve_items(biases: Biases, ratings: Rated, shrinkage: float) -> None:
-    _solve(biases.items, ratings.items, biases.mean + biases.users, ratings.users, ratings, shrinkage)
+def solve_items(biases: Biases, ratings: Rated, shrinkage: float, context: Context) -> None:
+    _solve(
+        biases.items, ratings.items, biases.mean + biases.users, ratings.users, ratings, shrinkage, context
+    )
 
 
 def _solve(
-    out: Floats, codes: Codes, rest: Floats, rest_codes: Codes, ratings: Rated, shrinkage: float
+    out: Floats,
+    codes: Codes,
+    rest: Floats,
+    rest_codes: Codes,
+    ratings: Rated,
+    shrinkage: float,
+    context: Context,
 ) -> None:
-    totals = np.zeros((len(out), 2))
-    _add_residuals(codes, rest, rest_codes, ratings.values, ratings.weights, totals)
+    parts = max(min(context.threads, len(codes) // FEWEST_RATINGS_A_THREAD), 1)
+    subtotals = np.zeros((parts, len(out), 2))
+
+    def add(part: int) -> None:
+        rows = slice(part * len(codes) // parts, (part + 1) * len(codes) // parts)
+        weights = None if ratings.weights is None else ratings.weights[rows]
+        _add_residuals(codes[rows], rest, rest_codes[rows], ratings.values[rows], weights, subtotals[part])
+
+    context.run(add, range(parts), "Fitting biases")
+    totals = subtotals.sum(axis=0)
     support = totals[:, 1] + shrinkage
     out[:] = totals[:, 0] / np.where(support > 0, support, 1)
 
@@ -83,5 +102,6 @@ def _add_residuals(
 ) -> None:
     for row in range(len(codes)):
         weight = 1.0 if weights is None else weights[row]
-        totals[codes[row], 0] += weight * (values[row] - rest[rest_codes[row]])
-        totals[codes[row], 1] += weight
+        code = np.uint32(codes[row])
+        totals[code, 0] += weight * (values[row] - rest[np.uint32(rest_codes[row])])
+        totals[code, 1] += weight

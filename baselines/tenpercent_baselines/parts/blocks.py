@@ -11,10 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tenpercent_baselines.context import Context
 from tenpercent_baselines.data import Codes, Floats, Offsets, TrainingSet
-from tenpercent_baselines.parts.grouping import even_ranges, group, tally
+from tenpercent_baselines.parts.grouping import even_ranges, group, offsets, tally
 
 FEWEST_RATINGS_A_BLOCK = 50_000
+RATINGS_A_PIECE = 200_000
+"""So many are sorted at a time, which keeps the shuffling inside the processor's cache."""
 
 
 class Block(NamedTuple):
@@ -62,32 +65,57 @@ class Layout:
 def lay_out(data: TrainingSet, threads: int, seed: int, run_per_day: bool) -> Layout:
     ratings = data.ratings
     side = max(min(threads, int((len(ratings) / FEWEST_RATINGS_A_BLOCK) ** 0.5)), 1)
-    item_ranges = even_ranges(tally(ratings.items, data.item_count), side)
-    range_of_item = np.repeat(np.arange(side, dtype=np.int32), [last - first for first, last in item_ranges])
-    segments = range_of_item[ratings.items] * np.int32(data.user_count) + ratings.users
+    by_user = tally(ratings.users, data.user_count)
+    strips = even_ranges(by_user, len(ratings) // (side * RATINGS_A_PIECE) + 1)
+    pieces = _range_numbers(even_ranges(tally(ratings.items, data.item_count), side), len(strips))[
+        ratings.items
+    ]
+    pieces += _range_numbers(strips)[ratings.users]
+    order, piece_starts = group(pieces, side * len(strips))
+    del pieces
 
-    order = np.arange(len(ratings), dtype=np.int32)
-    np.random.default_rng(seed).shuffle(order)
-    if ratings.days is not None:
-        # Oldest first, so that each pass over a user ends on what the user likes now.
-        days = ratings.days - ratings.days.min()
-        order, _ = group(days, int(days.max()) + 1, order)
-    order, segment_starts = group(segments, side * data.user_count, order)
-
+    items, values = np.empty_like(ratings.items), np.empty_like(ratings.values)
+    segment_sizes = np.zeros((side, data.user_count), np.int64)
     opens_run = np.zeros(len(order) + 1, bool)
+
+    def arrange(piece: int) -> None:
+        place = slice(piece_starts[piece], piece_starts[piece + 1])
+        first, last = strips[piece % len(strips)]
+        rows = order[place]
+        users, days = ratings.users.take(rows) - np.int32(first), None
+        turns = np.arange(len(rows))
+        np.random.default_rng([seed, piece]).shuffle(turns)
+        within = turns.astype(np.int32)
+        if ratings.days is not None and len(rows):
+            # Oldest first, so that each pass over a user ends on what the user likes now.
+            days = ratings.days.take(rows)
+            days -= days.min()
+            within, _ = group(days, int(days.max()) + 1, within)
+        within, starts = group(users, last - first, within)
+        rows[:] = rows.take(within)
+        items[place], values[place] = ratings.items.take(rows), ratings.values.take(rows)
+        segment_sizes[piece // len(strips), first:last] = np.diff(starts)
+        if run_per_day and days is not None:
+            opens_run[place][1:] = np.diff(days.take(within)) != 0
+
+    Context(threads=threads).run(arrange, range(side * len(strips)), "Arranging")
+    segment_starts = offsets(segment_sizes.ravel())
     opens_run[segment_starts] = True
-    if run_per_day and ratings.days is not None:
-        days = ratings.days[order]
-        opens_run[1:-1] |= days[1:] != days[:-1]
     run_starts = np.flatnonzero(opens_run)
     openers = order[run_starts[:-1]]
     return Layout(
-        user_ranges=even_ranges(tally(ratings.users, data.user_count), side),
+        user_ranges=even_ranges(by_user, side),
         first_runs=np.searchsorted(run_starts, segment_starts),
         run_starts=run_starts,
         run_users=ratings.users[openers],
         run_days=None if ratings.days is None else ratings.days[openers],
-        items=ratings.items[order],
-        values=ratings.values[order],
+        items=items,
+        values=values,
         weights=None if ratings.weights is None else ratings.weights[order],
     )
+
+
+def _range_numbers(ranges: Sequence[tuple[int, int]], spacing: int = 1) -> Codes:
+    """For each index, the number of its range times `spacing`."""
+    numbers = np.arange(0, len(ranges) * spacing, spacing, dtype=np.int32)
+    return np.repeat(numbers, [last - first for first, last in ranges])

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tenpercent_baselines.data import Codes, Floats, Offsets, Rows, TrainingSet
+from tenpercent_scoring.keys import blocks
 
 BINS = 30
 """Equal stretches of the training period. One more bin stands for all the days outside it."""
@@ -39,9 +40,18 @@ class Calendar(NamedTuple):
 
     def moments(self, users: Codes, days: Codes | None) -> Moments:
         """Rows with no day are taken to come after all the training days."""
-        first, last = self.period
         if days is None:
-            days = np.full(len(users), last + 1, np.int32)
+            days = np.full(len(users), self.period[1] + 1, np.int32)
+        moments = Moments._make(
+            np.empty(len(users), each.dtype) for each in self._look_up(users[:0], days[:0])
+        )
+        for rows in blocks(len(users)):
+            for column, piece in zip(moments, self._look_up(users[rows], days[rows]), strict=True):
+                column[rows] = piece
+        return moments
+
+    def _look_up(self, users: Codes, days: Codes) -> Moments:
+        first, last = self.period
         keys = _visit_keys(users, days)
         visits = np.searchsorted(self.visit_keys, keys, "right") - 1
         visits[self.visit_keys[visits] != keys] = 0
@@ -100,4 +110,9 @@ def _visit_keys(users: Codes, days: Codes) -> Offsets:
 
 def _count_visits(rows: Rows) -> tuple[Offsets, Offsets]:
     assert rows.days is not None
-    return np.unique(_visit_keys(rows.users, rows.days), return_counts=True)
+    keys = _visit_keys(rows.users, rows.days)
+    keys.sort()
+    opens = np.ones(len(keys), bool)
+    opens[1:] = keys[1:] != keys[:-1]
+    starts = np.flatnonzero(opens)
+    return keys[starts], np.diff(starts, append=len(keys))

@@ -1,5 +1,7 @@
 """The Markov chain of the Bayesian model: which terms there are, and the order in which they are drawn."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from tenpercent_baselines.context import Context
@@ -58,7 +60,7 @@ class Chain:
         self.noise.draw(context)
         terms = [self.users, self.items, self.visits]
         if len(self.by_user.rows) < FEWEST_RATINGS_FOR_THREADS:
-            context = Context(progress=context.progress)
+            context = replace(context, threads=1)
         context.run(Hierarchy.draw_priors, terms if self.by_visit is not None else terms[:2], "Sampling")
 
     def _draw(self, term: Hierarchy, owned: Owned, partners: Floats, context: Context) -> None:

@@ -16,6 +16,7 @@ from tenpercent_baselines.context import Context
 from tenpercent_baselines.data import Codes, Floats, Offsets, Real
 from tenpercent_baselines.parts.biases import BiasSettings
 from tenpercent_baselines.parts.grouping import even_ranges, group, offsets, tally
+from tenpercent_baselines.parts.lines import add_four
 from tenpercent_baselines.settings import setting
 
 PRODUCT, OWN_SQUARE, OTHER_SQUARE, SUPPORT = range(4)
@@ -170,10 +171,7 @@ def _compare(known: Residuals, item: int, sums: Floats, touched: Codes) -> int:
             if sums[other, SUPPORT] == 0:
                 touched[count] = other
                 count += 1
-            sums[other, PRODUCT] += own * value
-            sums[other, OWN_SQUARE] += own * own
-            sums[other, OTHER_SQUARE] += value * value
-            sums[other, SUPPORT] += np.float32(1)
+            add_four(sums[other], (own * value, own * own, value * value, np.float32(1)))
     return count
 
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tenpercent_baselines.compiled import kernel
-from tenpercent_baselines.data import Codes, Floats
+from tenpercent_baselines.data import Codes, Floats, Index
 from tenpercent_baselines.parts.blocks import Block
+from tenpercent_baselines.parts.lines import load, store, total, zeros
 from tenpercent_baselines.parts.terms import VALUE, nudge
 from tenpercent_baselines.parts.time_terms import (
     Timing,
@@ -19,6 +20,10 @@ from tenpercent_baselines.parts.time_terms import (
     learn_time_vector,
     time_bias,
 )
+from tenpercent_baselines.parts.vectors import LANES, zero_vectors
+
+BATCH = 8
+"""A user's matches with this many items are computed before any step, so that none waits for the last."""
 
 
 class Factors(NamedTuple):
@@ -40,13 +45,25 @@ class Rates(NamedTuple):
     item_penalties: Floats
 
 
+class Scratch(NamedTuple):
+    shift: Floats
+    pull: Floats
+    tastes: Floats
+
+
+def new_scratch(factors: int) -> Scratch:
+    shift, pull = zero_vectors(2, factors)
+    return Scratch(shift, pull, zero_vectors(1, BATCH)[0])
+
+
 @kernel
 def predict_rows(
     factors: Factors, timing: Timing | None, users: Codes, items: Codes, shift: Floats, out: Floats
 ) -> None:
     for row in range(len(users)):
-        _shift_user(factors, timing, row, users[row], shift)
-        out[row] = _predict(factors, timing, row, users[row], items[row], shift)
+        user, item = np.int64(users[row]), np.uint32(items[row])
+        _shift_user(factors, timing, row, user, shift)
+        out[row] = _bias(factors, timing, row, user, item) + _taste(factors, user, item, shift)
 
 
 @kernel
@@ -56,14 +73,14 @@ def descend(
     block: Block,
     weights: Floats | None,
     rates: Rates,
-    scratch: Floats,
-    item_centres: Floats | None = None,
+    scratch: Scratch,
+    item_centres: Floats | None,
 ) -> None:
-    """One step for each rating of the block. `scratch` has room for two vectors.
+    """One step for each rating of the block.
 
     An item's penalty draws its vector towards its row of `item_centres`, or else towards zero.
     """
-    shift, pull = scratch[0], scratch[1]
+    shift, pull, tastes = scratch
     one, step, pace = np.float32(1), np.float32(rates.step), np.float32(rates.pace)
     for index in range(len(block.users)):
         user = block.users[index]
@@ -71,51 +88,63 @@ def descend(
         for run in range(block.first_runs[user], block.first_runs[user + 1]):
             _shift_user(factors, timing, run, user, shift)
             first, last = block.run_starts[run], block.run_starts[run + 1]
-            for row in range(first, last):
-                item = block.items[row]
-                error = block.values[row] - _predict(factors, timing, run, user, item, shift)
-                if weights is not None:
-                    error *= weights[row]
-                if timing is not None:
-                    learn_time_bias(timing, run, user, item, factors.item_biases[item, VALUE], error, pace)
-                nudge(factors.user_biases, user, error, pace)
-                nudge(factors.item_biases, item, error, pace)
-
-                other, item_keep = factors.item_vectors[item], one / (one + step * rates.item_penalties[item])
-                push = step * error
-                for f in range(len(own)):
-                    p, q = own[f], other[f]
-                    own[f] = user_keep * p + push * q
-                    other[f] = item_keep * q + push * (p + shift[f])
+            for start in range(first, last, BATCH):
+                size = min(BATCH, last - start)
+                for place in range(size):
+                    item = np.uint32(block.items[np.uint64(start + place)])
+                    tastes[place] = _taste(factors, user, item, shift)
+                for place in range(size):
+                    row = np.uint64(start + place)
+                    item = np.uint32(block.items[row])
+                    error = block.values[row] - tastes[place] - _bias(factors, timing, run, user, item)
+                    if weights is not None:
+                        error *= weights[row]
                     if timing is not None:
-                        pull[f] += push * q
-                if item_centres is not None:
-                    centre = item_centres[item]
-                    for f in range(len(other)):
-                        other[f] += (one - item_keep) * centre[f]
+                        learn_time_bias(
+                            timing, run, user, item, factors.item_biases[item, VALUE], error, pace
+                        )
+                    nudge(factors.user_biases, user, error, pace)
+                    nudge(factors.item_biases, item, error, pace)
+
+                    other, push = factors.item_vectors[item], step * error
+                    item_keep = one / (one + step * rates.item_penalties[item])
+                    for f in range(0, len(own), LANES):
+                        p, q = load(own, f), load(other, f)
+                        moved = q * item_keep + (p + load(shift, f)) * push
+                        if item_centres is not None:
+                            moved = moved + load(item_centres[item], f) * (one - item_keep)
+                        store(other, f, moved)
+                        store(own, f, p * user_keep + q * push)
+                        if timing is not None:
+                            store(pull, f, load(pull, f) + q * push)
             if timing is not None:
                 learn_time_vector(timing, run, user, pull, (one - user_keep) * np.float32(last - first))
-                for f in range(len(pull)):
-                    pull[f] = 0
+                for f in range(0, len(pull), LANES):
+                    store(pull, f, zeros())
 
 
 @kernel
-def _shift_user(factors: Factors, timing: Timing | None, at: int, user: int, shift: Floats) -> None:
+def _shift_user(factors: Factors, timing: Timing | None, at: int, user: Index, shift: Floats) -> None:
     """Fills `shift` with all that is added to the user's own vector at the moment `at`."""
-    for f in range(len(shift)):
-        shift[f] = factors.implied_vectors[user, f]
+    for f in range(0, len(shift), LANES):
+        store(shift, f, load(factors.implied_vectors[user], f))
     if timing is not None:
         add_time_vector(timing, at, user, shift)
 
 
 @kernel
-def _predict(factors: Factors, timing: Timing | None, at: int, user: int, item: int, shift: Floats) -> float:
+def _taste(factors: Factors, user: Index, item: Index, shift: Floats) -> np.float32:
     own, other = factors.user_vectors[user], factors.item_vectors[item]
-    taste = np.float32(0)
-    for f in range(len(own)):
-        taste += (own[f] + shift[f]) * other[f]
+    products = zeros()
+    for f in range(0, len(own), LANES):
+        products = products + (load(own, f) + load(shift, f)) * load(other, f)
+    return total(products)
+
+
+@kernel
+def _bias(factors: Factors, timing: Timing | None, at: int, user: Index, item: Index) -> float:
     item_bias = factors.item_biases[item, VALUE]
-    prediction: float = factors.mean[0] + factors.user_biases[user, VALUE] + item_bias + taste
+    bias: float = factors.mean[0] + item_bias + factors.user_biases[user, VALUE]
     if timing is not None:
-        prediction += time_bias(timing, at, user, item, item_bias)
-    return prediction
+        bias += time_bias(timing, at, user, item, item_bias)
+    return bias

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tenpercent_baselines.compiled import kernel
-from tenpercent_baselines.data import Floats, Real
+from tenpercent_baselines.data import Floats, Index, Real
 
 VALUE, GAIN, DECAY = range(3)
 
@@ -25,5 +25,6 @@ def term_table(
 
 
 @kernel
-def nudge(table: Floats, entry: int, gradient: float, pace: Real) -> None:
-    table[entry, VALUE] += pace * (table[entry, GAIN] * gradient - table[entry, DECAY] * table[entry, VALUE])
+def nudge(table: Floats, entry: Index, gradient: float, pace: Real) -> None:
+    term = table[np.uint64(entry)]
+    term[VALUE] += pace * (term[GAIN] * gradient - term[DECAY] * term[VALUE])

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tenpercent_baselines.compiled import kernel
-from tenpercent_baselines.data import Codes, Floats, Real
+from tenpercent_baselines.data import Codes, Floats, Index, Real
 from tenpercent_baselines.parts.blocks import Layout
 from tenpercent_baselines.parts.calendar import BINS, FREQUENCIES, Calendar, Moments
 from tenpercent_baselines.parts.grouping import tally
+from tenpercent_baselines.parts.lines import load, store
 from tenpercent_baselines.parts.terms import VALUE, nudge, term_table
-from tenpercent_baselines.parts.vectors import zero_vectors
+from tenpercent_baselines.parts.vectors import LANES, zero_vectors
 from tenpercent_baselines.settings import Settings, setting
 
 
@@ -64,7 +65,9 @@ def new_time_terms(
     bias_energy = np.average(item_biases**2, weights=tally(layout.items, len(item_biases)))
 
     def by_item_and(keys: Codes, width: int) -> Floats:
-        counts = tally(layout.items * np.int32(width) + np.repeat(keys, lengths), len(item_biases) * width)
+        entries = np.repeat(keys * np.int32(len(item_biases)), lengths)
+        entries += layout.items
+        counts = tally(entries, width * len(item_biases)).reshape(width, -1).T.ravel()
         return term_table(counts, settings.item_time_shrinkage)
 
     return TimeTerms(
@@ -80,7 +83,7 @@ def new_time_terms(
 
 
 @kernel
-def time_bias(timing: Timing, at: int, user: int, item: int, item_bias: float) -> float:
+def time_bias(timing: Timing, at: int, user: Index, item: Index, item_bias: float) -> float:
     """What time adds to mu + b_u + b_i at the moment `at`."""
     terms, moments, _ = timing
     visit = moments.visits[at]
@@ -97,7 +100,7 @@ def time_bias(timing: Timing, at: int, user: int, item: int, item_bias: float) -
 
 @kernel
 def learn_time_bias(
-    timing: Timing, at: int, user: int, item: int, item_bias: float, error: float, pace: Real
+    timing: Timing, at: int, user: Index, item: Index, item_bias: float, error: float, pace: Real
 ) -> None:
     """An item's terms step as if the user's scale were 1, which it is on average."""
     terms, moments, _ = timing
@@ -112,16 +115,16 @@ def learn_time_bias(
 
 
 @kernel
-def add_time_vector(timing: Timing, at: int, user: int, vector: Floats) -> None:
+def add_time_vector(timing: Timing, at: int, user: Index, vector: Floats) -> None:
     terms, moments, _ = timing
     drift, day = terms.drift_vectors[user], terms.day_vectors[moments.day_vectors[at]]
     distance = moments.drifts[at]
-    for f in range(len(vector)):
-        vector[f] += distance * drift[f] + day[f]
+    for f in range(0, len(vector), LANES):
+        store(vector, f, load(vector, f) + load(drift, f) * distance + load(day, f))
 
 
 @kernel
-def learn_time_vector(timing: Timing, at: int, user: int, pull: Floats, decay: float) -> None:
+def learn_time_vector(timing: Timing, at: int, user: Index, pull: Floats, decay: float) -> None:
     """`pull` is the summed gradient step of the user's vector over a run, and `decay` its summed penalty."""
     terms, moments, share = timing
     distance = moments.drifts[at]
@@ -133,15 +136,15 @@ def learn_time_vector(timing: Timing, at: int, user: int, pull: Floats, decay: f
 @kernel
 def _follow(vector: Floats, pull: Floats, share: float, decay: float) -> None:
     keep, gain = np.float32(1 / (1 + decay)), np.float32(share)
-    for f in range(len(vector)):
-        vector[f] = keep * (vector[f] + gain * pull[f])
+    for f in range(0, len(vector), LANES):
+        store(vector, f, (load(vector, f) + load(pull, f) * gain) * keep)
 
 
 @kernel
-def _bin_entry(moments: Moments, at: int, item: int) -> int:
-    return item * (BINS + 1) + int(moments.bins[at])
+def _bin_entry(moments: Moments, at: int, item: Index) -> Index:
+    return np.int64(item) * (BINS + 1) + int(moments.bins[at])
 
 
 @kernel
-def _frequency_entry(moments: Moments, at: int, item: int) -> int:
-    return item * FREQUENCIES + int(moments.frequencies[at])
+def _frequency_entry(moments: Moments, at: int, item: Index) -> Index:
+    return np.int64(item) * FREQUENCIES + int(moments.frequencies[at])

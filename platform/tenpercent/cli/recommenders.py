@@ -48,6 +48,9 @@ def baseline(
     tune: Annotated[bool, typer.Option(help="Search for the other settings, or take their defaults.")] = True,
     seed: Annotated[int, typer.Option(min=0, help="The same seed and threads give the same file.")] = 0,
     threads: Annotated[int | None, typer.Option(min=1, help="Default: one for each core.")] = None,
+    budget: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="Scale the model down to end in time, or refuse.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Fit a reference model and write its predictions."""
@@ -68,6 +71,7 @@ def baseline(
             tune=tune,
             seed=seed,
             threads=threads,
+            budget_seconds=budget,
             progress=progress,
         )
     notify(run.notices)
