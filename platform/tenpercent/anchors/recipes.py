@@ -35,8 +35,17 @@ def recipes_of(competition: Competition) -> list[Recipe]:
         Recipe(
             anchor,
             MODELS.get(anchor.name),
-            f"tenpercent baseline {anchor.name} {inputs} --out predictions.csv",
+            f"tenpercent baseline {anchor.name} {inputs} --out predictions.csv{_options(anchor)}",
             jobs.get(anchor.pk),
         )
         for anchor in competition.anchors.defer("sketch").order_by("pk")
     ]
+
+
+def _options(anchor: Anchor) -> str:
+    """A fit that the clock cut short is repeated from the settings that it ended with."""
+    report = anchor.report
+    options = [f"--threads {report['threads']}"] if report else []
+    if report.get("compromises"):
+        options += ["--no-tune", *(f"--set {name}={value}" for name, value in report["settings"].items())]
+    return "".join(f" {option}" for option in options)

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import django.conf
+
 from tenpercent import files
 from tenpercent.anchors.recipes import OPTIONS
 from tenpercent.datasets.models import Split
@@ -24,12 +26,12 @@ def predictions_of(
     with files.scratch_folder() as folder:
         inputs = {
             file.name: files.copy_out(file.key, folder / file.name)
-            for file in split.files.filter(is_published=True, name__in=OPTIONS)
+            for file in split.files.filter(is_published=True, name__in=OPTIONS).exclude(name="train.csv")
         }
         out = folder / "predictions.csv"
         report = run_baseline(
             model,
-            train=inputs["train.csv"],
+            train=_prepared_train(split, folder, progress),
             probe=inputs.get("probe.csv"),
             predict=inputs["qualifying.csv"],
             items=inputs.get("items.csv"),
@@ -38,6 +40,22 @@ def predictions_of(
             out=out,
             settings=settings,
             tune=settings is None,
+            budget_seconds=django.conf.settings.ANCHOR_MINUTES * 60,
             progress=progress,
         )
         yield out, report
+
+
+def _prepared_train(split: Split, folder: Path, progress: Progress) -> Path:
+    """Parsing is most of a simple model's time, so a host does it once for all of a split's anchors."""
+    from tenpercent_baselines.run import PREPARED_SUFFIX, prepare_ratings
+
+    train = split.files.get(name="train.csv")
+    kept = Path(django.conf.settings.SCRATCH, f"train-{train.sha256}{PREPARED_SUFFIX}")
+    if not kept.exists():
+        text = files.copy_out(train.key, folder / train.name)
+        prepare_ratings(text, folder / kept.name, lambda share, step: progress(0, step))
+        (folder / kept.name).replace(kept)
+        text.unlink()
+    kept.touch()  # the sweep clears what has lain unused
+    return kept

@@ -12,7 +12,7 @@ SCRATCH_SECONDS = 2 * 24 * 3600
 
 
 def clear_old_scratch() -> None:
-    """Remove what killed processes left behind."""
+    """Remove what killed processes left behind, and parsed ratings that no anchor needs any more."""
     for path in settings.SCRATCH.iterdir():
         try:
             if time.time() - path.stat().st_mtime < SCRATCH_SECONDS:

@@ -130,6 +130,7 @@ WHITENOISE_USE_FINDERS = True
 # Jobs
 
 JOB_LEASE_SECONDS = env.float("TENPERCENT_LEASE_SECONDS", 20)
+ANCHOR_MINUTES = env.float("TENPERCENT_ANCHOR_MINUTES", 30)
 BROKER_FILE = HOME / "database" / "broker.sqlite3"
 
 # Mail

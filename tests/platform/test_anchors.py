@@ -1,0 +1,30 @@
+import shlex
+
+from tests.support.ratings import expected_rmse
+from typer.testing import CliRunner
+
+from tenpercent import files
+from tenpercent.anchors.recipes import recipes_of
+from tenpercent.cli.main import app
+
+
+def test_an_anchors_command_reproduces_its_score_from_the_published_files(world, tmp_path, monkeypatch):
+    world.train("mf")
+    for file in world.competition.split.files.filter(is_published=True):
+        files.copy_out(file.key, tmp_path / file.name)
+    monkeypatch.chdir(tmp_path)
+    (recipe,) = recipes_of(world.competition)
+    assert CliRunner().invoke(app, shlex.split(recipe.command)[1:]).exit_code == 0
+    again = expected_rmse(world.solution, (tmp_path / "predictions.csv").read_bytes(), "quiz")
+    assert abs(again - recipe.anchor.quiz_rmse) < 1e-9
+
+
+def test_a_model_that_does_not_apply_is_skipped_with_its_reason(world, client):
+    world.train("svdfeature")
+    assert "Skipped. svdfeature needs features" in client.get("/c/prize/anchors/").text
+
+
+def test_a_model_that_would_overrun_its_time_says_so(world, client, settings):
+    settings.ANCHOR_MINUTES = 1e-6
+    world.train("mf")
+    assert "time budget" in client.get("/c/prize/anchors/").text
