@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tenpercent_baselines.parts import blocks, implicit
+from tenpercent_baselines.parts import biases, blocks, implicit
 from tenpercent_baselines.parts.grouping import even_ranges, group
 from tenpercent_baselines.parts.vectors import random_vectors
 from tenpercent_baselines.recommender import Recommender
@@ -13,6 +13,8 @@ from tenpercent_scoring.metrics import rmse
 @pytest.fixture
 def small_blocks(monkeypatch):
     monkeypatch.setattr(blocks, "FEWEST_RATINGS_A_BLOCK", 1)
+    monkeypatch.setattr(blocks, "RATINGS_A_PIECE", 30)
+    monkeypatch.setattr(biases, "FEWEST_RATINGS_A_THREAD", 1)
     monkeypatch.setattr(implicit, "FEWEST_PAIRS_A_THREAD", 1)
 
 
@@ -54,6 +56,13 @@ def test_an_epoch_visits_each_rating_once_and_no_two_threads_share_a_user_or_ite
                         visited.append((user, block.items[row], layout.run_days[run], block.values[row]))
     rated = data.ratings
     assert sorted(visited) == sorted(zip(rated.users, rated.items, rated.days, rated.values, strict=True))
+
+
+@pytest.mark.usefixtures("small_blocks")
+def test_a_users_runs_are_single_days_from_the_oldest_on(data):
+    layout = blocks.lay_out(data, threads=1, seed=0, run_per_day=True)
+    visits = sorted(set(zip(data.ratings.users, data.ratings.days, strict=True)))
+    assert list(zip(layout.run_users, layout.run_days, strict=True)) == visits
 
 
 @pytest.mark.parametrize("name", ["mf", "svdpp", "timesvdpp"])

@@ -49,7 +49,7 @@ class Mf(IterativeModel[S]):
     settings_type: ClassVar[type[MfSettings]] = MfSettings
     starts_from = Bias
     cost = 40
-    when_large = (("factors", 50), ("epochs", 25), ("step_decay", 0.88))
+    when_large = (("factors", 50), ("epochs", 30), ("step_decay", 0.91))
     run_per_day = False
 
     @classmethod

@@ -14,7 +14,7 @@ from tenpercent_baselines.data import Codes, Floats, Offsets
 from tenpercent_baselines.parts.conjugate import Descent, conjugate_step, new_descent
 from tenpercent_baselines.parts.grouping import even_ranges, group
 from tenpercent_baselines.parts.implicit import Seen
-from tenpercent_baselines.parts.neighbors import Residuals, share_out
+from tenpercent_baselines.parts.neighbors import Residuals, fetch_history, share_out
 
 
 class Histories(NamedTuple):
@@ -120,6 +120,9 @@ def _learn(
         for column in range(len(ridge)):
             remainder[column] = 0
         for rater in range(last - first):
+            fetch_history(
+                histories.starts, histories.items, histories.residuals, known.item_users, first + rater + 1
+            )
             _gather(histories, known.item_users[first + rater], evidence, rater)
             _spread(evidence, rater, confidences[first + rater] * known.item_values[first + rater], remainder)
         _mark(links.neighbors[item], evidence.columns, False)

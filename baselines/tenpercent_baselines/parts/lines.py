@@ -15,14 +15,14 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from tenpercent_baselines.data import Floats, Real
+from tenpercent_baselines.data import Codes, Floats, Real
 from tenpercent_baselines.parts.vectors import LANES
 
 _FLOATS = types.Array(types.float32, 1, "C")
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 
-class LineType(types.Type):
+class LineType(types.Type):  # type: ignore[misc]
     pass
 
 
@@ -30,7 +30,7 @@ _LINE = LineType("Line")
 
 
 @register_model(LineType)
-class _LineModel(models.PrimitiveModel):
+class _LineModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: LineType) -> None:
         super().__init__(manager, kind, _VECTOR)
 
@@ -88,6 +88,20 @@ def _add_four(typing: Any, array: Any, numbers: Any) -> Any:
     return types.void(_FLOATS, types.UniTuple(types.float32, 4)), build
 
 
+def _prefetch(typing: Any, array: Any, at: Any) -> Any:
+    """Ask for the line that holds `array[at]` ahead of its use. An index out of bounds does no harm."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        element = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, arguments[1:])
+        address, word = builder.bitcast(element, cgutils.voidptr_t), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        for_reading, into_every_cache, as_data = word(0), word(3), word(1)
+        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(fetch, [address, for_reading, into_every_cache, as_data])
+
+    return types.void(array, types.intp), build
+
+
 def _teach(symbol: Callable[[Any, Any], Any], instruction: str) -> None:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         left, right = arguments
@@ -116,7 +130,9 @@ if TYPE_CHECKING:
     def zeros() -> Line: ...
     def total(line: Line) -> np.float32: ...
     def add_four(array: Floats, numbers: tuple[Real, Real, Real, Real]) -> None: ...
+    def prefetch(array: Codes | Floats, at: int) -> None: ...
 
 else:
     Line = LineType
     load, store, zeros, total, add_four = map(intrinsic, (_load, _store, _zeros, _total, _add_four))
+    prefetch = intrinsic(_prefetch)

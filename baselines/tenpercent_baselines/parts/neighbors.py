@@ -16,11 +16,13 @@ from tenpercent_baselines.context import Context
 from tenpercent_baselines.data import Codes, Floats, Offsets, Real
 from tenpercent_baselines.parts.biases import BiasSettings
 from tenpercent_baselines.parts.grouping import even_ranges, group, offsets, tally
-from tenpercent_baselines.parts.lines import add_four
+from tenpercent_baselines.parts.lines import add_four, prefetch
+from tenpercent_baselines.parts.vectors import LANES
 from tenpercent_baselines.settings import setting
 
 PRODUCT, OWN_SQUARE, OTHER_SQUARE, SUPPORT = range(4)
 PAIRS_A_TASK = 20_000_000
+FETCHED_AHEAD = 8 * LANES
 
 
 @dataclass(frozen=True)
@@ -161,18 +163,37 @@ def _find_nearest(
 @kernel
 def _compare(known: Residuals, item: int, sums: Floats, touched: Codes) -> int:
     """Sum over the users shared with each other item. Lists those items in `touched`; returns how many."""
+    users = known.item_users[known.item_starts[item] : known.item_starts[item + 1]]
+    owns = known.item_values[known.item_starts[item] : known.item_starts[item + 1]]
+    # With more pairs than items, one look at every item afterwards costs less than a test at every pair.
+    is_rare = len(users) * len(known.user_items) < len(sums) * len(known.user_starts)
     count = 0
-    for position in range(known.item_starts[item], known.item_starts[item + 1]):
-        user, own = known.item_users[position], known.item_values[position]
+    for rater in range(len(users)):
+        fetch_history(known.user_starts, known.user_items, known.user_values, users, rater + 1)
+        user, own = users[rater], owns[rater]
         first, last = known.user_starts[user], known.user_starts[user + 1]
         others, values = known.user_items[first:last], known.user_values[first:last]
         for index in range(len(others)):
             other, value = np.uint32(others[index]), values[index]
-            if sums[other, SUPPORT] == 0:
+            if is_rare and sums[other, SUPPORT] == 0:
                 touched[count] = other
                 count += 1
             add_four(sums[other], (own * value, own * own, value * value, np.float32(1)))
+    if not is_rare:
+        for candidate in range(len(sums)):
+            touched[count] = candidate
+            count += sums[candidate, SUPPORT] > 0
     return count
+
+
+@kernel
+def fetch_history(starts: Offsets, items: Codes, values: Floats, users: Codes, rater: int) -> None:
+    """Start loading the ratings of `users[rater]`, whose place in memory the processor cannot guess."""
+    if rater < len(users):
+        first, last = starts[users[rater]], starts[users[rater] + 1]
+        for position in range(first, min(last, first + FETCHED_AHEAD), LANES):
+            prefetch(items, position)
+            prefetch(values, position)
 
 
 @kernel
@@ -190,10 +211,12 @@ def _take_similarity(sums: Floats, shrinkage: float) -> float:
 @kernel
 def _weighted_mean(known: Residuals, user: int, similarities: Floats, heap: Floats, damping: float) -> float:
     _empty(heap)
-    for position in range(known.user_starts[user], known.user_starts[user + 1]):
-        similarity = similarities[known.user_items[position]]
+    first, last = known.user_starts[user], known.user_starts[user + 1]
+    items, values = known.user_items[first:last], known.user_values[first:last]
+    for index in range(len(items)):
+        similarity = similarities[np.uint32(items[index])]
         if similarity > heap[0, 0]:
-            _replace_least(heap, similarity, known.user_values[position])
+            _replace_least(heap, similarity, values[index])
     total, weight = 0.0, damping
     for place in range(len(heap)):
         total += heap[place, 0] * heap[place, 1]
@@ -210,12 +233,13 @@ def _empty(heap: Floats) -> None:
 @kernel
 def _replace_least(heap: Floats, similarity: Real, value: Real) -> None:
     """`heap` holds rows of (similarity, value), with the least similar at its root."""
-    place, child = 0, 1
-    while child < len(heap):
-        if child + 1 < len(heap):
-            child += heap[child + 1, 0] < heap[child, 0]
+    one = np.uint64(1)
+    place, child, size = np.uint64(0), one, np.uint64(len(heap))
+    while child < size:
+        if child + one < size:
+            child += np.uint64(heap[child + one, 0] < heap[child, 0])
         if heap[child, 0] >= similarity:
             break
         heap[place, 0], heap[place, 1] = heap[child, 0], heap[child, 1]
-        place, child = child, 2 * child + 1
+        place, child = child, child + child + one
     heap[place, 0], heap[place, 1] = similarity, value
