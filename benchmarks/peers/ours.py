@@ -25,7 +25,7 @@ def whole(folder: Path, repeats: int, model: str, threads: int = THREADS) -> Res
 
 def to_reach(folder: Path, repeats: int, model: str, factors: int, goal: float) -> Result:
     """A fit with the fewest epochs that give an RMSE of `goal`. Other settings keep their defaults."""
-    split = _warmed_up(folder, model)
+    split = _warmed_up(folder, model, dates=False)
 
     def run(epochs: int) -> Result:
         return replace(_run(split, model, {"factors": factors, "epochs": epochs}), note=f"{epochs} epochs")
@@ -61,9 +61,9 @@ def epoch(folder: Path, repeats: int, model: str, factors: int | None, threads: 
     return Result(float(np.median(lengths)), runs=len(lengths))
 
 
-def _warmed_up(folder: Path, model: str) -> Split:
+def _warmed_up(folder: Path, model: str, dates: bool = True) -> Split:
     """Load the data, and the compiled code."""
-    split = load(folder, dates=MODELS[model].needs_times or model == "bayesian")
+    split = load(folder, dates and (MODELS[model].needs_times or model == "bayesian"))
     few = split.train.head(WARM_UP_ROWS)
     settings = {"epochs": 2} if "epochs" in MODELS[model].load().settings_type.ranges() else {}
     _run(split._replace(train=few, held=few.head(100)), model, settings)
