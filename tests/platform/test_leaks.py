@@ -62,7 +62,7 @@ def everything_served(world, stage, role):
 def test_nothing_hidden_is_served_or_mailed_before_the_results_are_final(world, mail, caplog, feedback):
     assert any(row["rating"] == HIDDEN_RATING for row in world.solution)
     world.change(feedback=feedback, house_model="bias", target=1, last_call_days=3)
-    world.train("bias")
+    world.train("bias", "mf")
     stage = Stage(world)
     member = stage.accounts["member"]
     world.scored(member, LADDER_HIDES, 0.4321987)
@@ -73,7 +73,7 @@ def test_nothing_hidden_is_served_or_mailed_before_the_results_are_final(world, 
     closing.close(world.competition, world.organizer)
     work("scoring")
 
-    split, anchor = world.competition.split, world.competition.anchors.get()
+    split, anchor = world.competition.split, world.competition.anchors.get(name="bias")
     secrets = [
         HIDDEN_RATING[:6],
         str(SEED),

@@ -16,8 +16,10 @@ EVERYONE = {"anonymous", *SIGNED_IN}
 # The method, who is let through, and the routes.
 TABLE = [
     ("GET", EVERYONE, "home health invitation competition page data anchors leaderboard rules earlier_rules"),
+    ("GET", EVERYONE, "board_csv board_json board_embed race team_page start"),
+    ("GET", NOBODY, "results"),  # until final
     ("POST", SIGNED_IN - ORGANIZERS, "invitation ask_to_enter"),
-    ("GET", TEAMS | ORGANIZERS, "file api:file"),
+    ("GET", TEAMS | ORGANIZERS, "file api:file explore recommend"),
     ("GET", TEAMS, "submissions team"),
     ("POST", TEAMS, "upload pick rename_team invite answer_invitation leave_team attach_method api:submit"),
     ("POST", THE_TEAM, "remove_method revoke_token"),
@@ -46,7 +48,7 @@ TABLE = [
     ),
     ("POST", ORGANIZERS, "upload_anchor change_anchor renew_link upload_roster mail_roster remove_seat"),
     ("POST", ORGANIZERS, "decide_request add_organizer remove_organizer rescore_all rule_on_submission"),
-    ("POST", ORGANIZERS, "retry_job hidden_file"),
+    ("POST", ORGANIZERS, "retry_job hidden_file release_solution allow_late"),
     # allauth's
     ("GET", EVERYONE, "account_login account_logout account_signup account_inactive account_confirm_email"),
     ("GET", EVERYONE, "account_email_verification_sent account_reset_password account_reset_password_done"),

@@ -157,8 +157,8 @@ def test_copies_are_flagged_but_starter_files_and_anchors_are_not_collusion(worl
     world.train("bias")
     draw = random.Random(0)
     own = {(row["user"], row["item"]): draw.uniform(2, 4) for row in world.solution}
-    with predictions_of("bias", world.competition.split, silent) as (path, _):
-        bias = path.read_bytes()
+    with predictions_of("bias", world.competition.split, silent) as fit:
+        bias = fit.predictions.read_bytes()
     uploads = {
         "author": predictions(world.solution, lambda row: own[row["user"], row["item"]]),
         "copier": predictions(world.solution, lambda row: round(own[row["user"], row["item"]] + 0.05, 2)),

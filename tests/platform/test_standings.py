@@ -67,9 +67,10 @@ def test_pages_together_are_the_whole_board(world, size):
         anchor.status, anchor.scored_at = "scored", timezone.now()
         anchor.quiz_rmse = anchor.test_rmse = draw.choice([0.5, 0.6, 0.65, 0.7, 0.9])
         anchor.save()
+    world.change()
 
     whole = board_page(world.competition).rows
-    assert [row for n in range(1, 10) for row in board_page(world.competition, n, size).rows] == whole
+    assert [row for n in range(1, 10) for row in board_page(world.competition, n, size).rows] == list(whole)
     assert [row.rank for row in whole if row.kind == "team"] == list(range(1, 8))
     assert len(whole) == 7 + world.competition.anchors.count()
 

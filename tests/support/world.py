@@ -12,7 +12,7 @@ from tests.support.ratings import off_by, rows_of
 from tenpercent import files
 from tenpercent.accounts.models import Account
 from tenpercent.accounts.tokens import issue_token
-from tenpercent.competitions.models import Competition
+from tenpercent.competitions.models import Competition, new_key
 from tenpercent.datasets.models import Dataset
 from tenpercent.datasets.reading import read_files
 from tenpercent.jobs.models import Job
@@ -88,16 +88,14 @@ class World:
         return teaming.accept(self.competition, guest, self.team(guest).invitations_received.last().pk)
 
     def board(self):
-        return [
-            (row.name, row.position[0]) for row in board_page(self.competition).rows if row.kind == "team"
-        ]
+        return [(row.name, row.score) for row in board_page(self.competition).rows if row.kind == "team"]
 
     @property
     def competition(self):
         return Competition.objects.get(slug="prize")
 
     def change(self, **fields):
-        Competition.objects.filter(slug="prize").update(**fields)
+        Competition.objects.filter(slug="prize").update(**fields, revision=new_key())
 
     def member(self, name):
         account = person(name)

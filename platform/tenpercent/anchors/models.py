@@ -21,6 +21,8 @@ class Anchor(models.Model):
     quiz_rmse = models.FloatField(null=True)
     test_rmse = models.FloatField(null=True)
     sketch = models.BinaryField(default=b"")
+    predictions_key = models.CharField(max_length=100, blank=True)
+    space_key = models.CharField(max_length=100, blank=True, help_text="Its item vectors, if it has any.")
     scored_at = models.DateTimeField(null=True)
 
     class Meta:

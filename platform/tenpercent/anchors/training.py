@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,10 +17,18 @@ if TYPE_CHECKING:
     from tenpercent_baselines.run import RunReport
 
 
+@dataclass(frozen=True)
+class Fit:
+    predictions: Path
+    space: Path
+    """Exists only for a model that gives its item vectors."""
+    report: "RunReport"
+
+
 @contextmanager
 def predictions_of(
     model: str, split: Split, progress: Progress, settings: Mapping[str, object] | None = None
-) -> Iterator[tuple[Path, "RunReport"]]:
+) -> Iterator[Fit]:
     """With `settings`, the model takes those and its defaults; without, it tunes itself on the probe."""
     from tenpercent_baselines.run import run_baseline  # loads numba, which only training workers need
 
@@ -28,7 +37,7 @@ def predictions_of(
             file.name: files.copy_out(file.key, folder / file.name)
             for file in split.files.filter(is_published=True, name__in=OPTIONS).exclude(name="train.csv")
         }
-        out = folder / "predictions.csv"
+        out, space = folder / "predictions.csv", folder / "space"
         report = run_baseline(
             model,
             train=_prepared_train(split, folder, progress),
@@ -38,12 +47,13 @@ def predictions_of(
             users=inputs.get("users.csv"),
             implicit=inputs.get("implicit.csv"),
             out=out,
+            space_out=space,
             settings=settings,
             tune=settings is None,
             budget_seconds=django.conf.settings.ANCHOR_MINUTES * 60,
             progress=progress,
         )
-        yield out, report
+        yield Fit(out, space, report)
 
 
 def _prepared_train(split: Split, folder: Path, progress: Progress) -> Path:

@@ -58,7 +58,7 @@ def get_leaderboard(request: TokenRequest, slug: str, paging: Query[Paging]) -> 
     competition = visit(caller(request), slug).competition
     page = board_page(competition, paging.page, paging.page_size)
     return {
-        "items": [row for row in page.rows if row.kind != "line"],
+        "items": [BoardRow.model_construct(**vars(row)) for row in page.rows if row.kind != "line"],
         "phase": competition.phase,
         "teams": page.teams,
         "page": page.number,

@@ -46,6 +46,7 @@ def _count(default: int | None, most: int) -> "models.PositiveSmallIntegerField[
 class Competition(models.Model):
     slug = models.SlugField(unique=True)
     title = models.CharField(max_length=120)
+    revision = models.CharField(max_length=40, default=new_key, help_text="Replaced under every lock.")
     description = models.TextField(blank=True)
     rules = models.TextField(default=wording.RULES)
     rules_version = models.PositiveIntegerField(default=1)
@@ -87,6 +88,8 @@ class Competition(models.Model):
     line_crossed_at = models.DateTimeField(null=True, blank=True)
     last_call_at = models.DateTimeField(null=True, blank=True)
     solution_is_out = models.BooleanField(default=False, help_text="Someone has downloaded it.")
+    is_solution_released = models.BooleanField(default=False)
+    allows_late = models.BooleanField(default=False)
     hides_recipes = models.BooleanField(default=False)
 
     def __str__(self) -> str:
@@ -108,6 +111,10 @@ class Competition(models.Model):
     @property
     def is_final(self) -> bool:
         return self.final_at is not None
+
+    @property
+    def takes_uploads(self) -> bool:
+        return self.phase == Phase.OPEN or self.allows_late
 
     @property
     def uses_ladder(self) -> bool:

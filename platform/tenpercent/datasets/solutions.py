@@ -1,7 +1,7 @@
 """The one way in which predictions meet a split's hidden ratings."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import BinaryIO
 
 import numpy as np
@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 from tenpercent import files
 from tenpercent.datasets.models import Split
 from tenpercent_scoring import integrity, ladder, storing
+from tenpercent_scoring.breakdown import Examiner
 from tenpercent_scoring.metrics import score
+from tenpercent_scoring.reading.pairs import read_pairs
 from tenpercent_scoring.reading.predictions import read_predictions
 from tenpercent_scoring.solution import Solution
 
@@ -22,6 +24,9 @@ class Marks:
     notices: list[str]
     predictions: NDArray[np.float64]
     sketch: bytes
+
+    def store_predictions(self) -> str:
+        return files.store_written("predictions", partial(storing.save_predictions, self.predictions))
 
 
 @lru_cache(maxsize=4)
@@ -43,3 +48,8 @@ def mark(split: Split, upload: BinaryIO, name: str) -> Marks:
 def is_clearly_better(split: Split, candidate_key: str, best_key: str) -> bool:
     candidate, best = (files.load(key, storing.load_predictions) for key in (candidate_key, best_key))
     return ladder.beats(_load(split.solution_key), candidate, best)
+
+
+def examiner_of(split: Split) -> Examiner:
+    train = files.load(split.files.get(name="train.csv").key, partial(read_pairs, name="train.csv"))
+    return Examiner(_load(split.solution_key), train)

@@ -4,6 +4,7 @@ import hashlib
 import zipfile
 from dataclasses import asdict
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from tenpercent import files
 from tenpercent.datasets.contents import Contents
 from tenpercent.datasets.models import Dataset, Split, SplitFile
 from tenpercent_scoring import exposure, storing
+from tenpercent_scoring.portrait import portrait
 from tenpercent_scoring.preview import preview_split
 from tenpercent_scoring.progress import Progress, silent
 from tenpercent_scoring.publishing import PRIVATE, write_split
@@ -51,6 +53,7 @@ def store_split(dataset: Dataset, contents: Contents, cut: Cut, progress: Progre
         published = sorted(path for path in out.iterdir() if path.is_file())
         stored = [_store(path, is_published=True) for path in [*published, _bundle(published, scratch)]]
         stored += [_store(path, is_published=False) for path in sorted((out / PRIVATE).iterdir())]
+    next(file for file in stored if file.name == "train.csv").portrait = portrait(cut)
     split = Split(
         dataset=dataset,
         seed=str(cut.seed),
@@ -88,10 +91,15 @@ def _bundle(paths: list[Path], folder: Path) -> Path:
 def _store(path: Path, *, is_published: bool) -> SplitFile:
     with path.open("rb") as content:
         sha256 = hashlib.file_digest(content, "sha256").hexdigest()
+    first_rows = ""
+    if is_published and path.suffix == ".csv":
+        with path.open(encoding="utf-8") as text:
+            first_rows = "".join(line[:200].rstrip() + "\n" for line in islice(text, 4))
     return SplitFile(
         name=path.name,
         is_published=is_published,
         key=files.store_path("splits", path),
         size=path.stat().st_size,
         sha256=sha256,
+        first_rows=first_rows,
     )

@@ -54,8 +54,8 @@ def _play(team_id: int, progress: Progress) -> Commit:
         for model, settings in RECIPES[team.name]:
             note = " ".join([model, *(f"{key}={value}" for key, value in settings.items())])
             fitted = predictions_of(model, team.competition.split, progress, settings)
-            with fitted as (path, _), path.open("rb") as predictions:
-                submit(team.competition, account, File(predictions, path.name), note)
+            with fitted as fit, fit.predictions.open("rb") as predictions:
+                submit(team.competition, account, File(predictions, fit.predictions.name), note)
     return lambda: None
 
 

@@ -1,136 +1,157 @@
-"""The leaderboard as anyone may see it. Until the results are final, no test score leaves this module."""
+"""The leaderboard as anyone may see it. Until the results are final, no test score leaves this module.
 
-from dataclasses import dataclass
-from datetime import UTC, datetime
-from typing import Literal
+Results are kept under the competition's revision, which every change replaces, so they are never stale.
+"""
 
-from django.db.models import QuerySet
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import lru_cache
 
-from tenpercent.anchors.models import Anchor
+from django.db.models import Count, Q, QuerySet
+from django.utils import timezone
+
 from tenpercent.competitions.models import Competition
-from tenpercent.standings.models import Standing
-from tenpercent.standings.prize import prize_line
-from tenpercent.standings.replay import shown
+from tenpercent.standings.models import Step
+from tenpercent.standings.rows import Row, landmark_rows, team_row
+from tenpercent.submissions.models import Status
 
 PAGE_SIZE = 50
-
-
-@dataclass(frozen=True, kw_only=True)
-class Row:
-    kind: Literal["team", "anchor", "line"]
-    id: int
-    name: str
-    rank: int | None = None
-    quiz_rmse: float
-    test_rmse: float | None
-    improvement: float | None
-    """Percent below the house anchor's RMSE, on the set that orders the board."""
-    entries: int | None = None
-    at: datetime
-    is_house: bool = False
-    is_example: bool = False
-    is_organizers: bool = False
-
-    @property
-    def position(self) -> tuple[float, datetime]:
-        return (self.quiz_rmse if self.test_rmse is None else self.test_rmse), self.at
+DAY = timedelta(days=1)
 
 
 @dataclass(frozen=True)
 class Page:
-    rows: list[Row]
+    rows: tuple[Row, ...]
     number: int
-    size: int
+    pages: int
     teams: int
 
-    @property
-    def pages(self) -> int:
-        return max(1, -(-self.teams // self.size))
+
+@dataclass(frozen=True)
+class Activity:
+    teams: int
+    submissions: int
+    last_day: int
 
 
-def ranked(competition: Competition) -> QuerySet[Standing]:
-    on = "test" if competition.is_final else "quiz"
-    return competition.standings.select_related("team").order_by(f"{on}_rmse", f"{on}_at", f"{on}_submission")
+def board_page(
+    competition: Competition,
+    number: int = 1,
+    size: int = PAGE_SIZE,
+    *,
+    at: datetime | None = None,
+    search: str = "",
+) -> Page:
+    """`size` teams, among the anchors and the prize line. With `at`, the quiz as it stood then."""
+    return _page(competition, competition.revision, number, size, at, search, _a_day_ago())
 
 
-def board_page(competition: Competition, number: int = 1, size: int = PAGE_SIZE) -> Page:
-    """`size` teams, and the anchors and the prize line where they sort among them."""
-    page = Page([], number, size, competition.standings.count())
-    if number > page.pages:
-        return page
-    # The previous page's last team tells which anchors were already shown.
-    start = max(0, (number - 1) * size - 1)
-    standings = ranked(competition)[start : number * size]
-    teams = [_team_row(competition, each, rank) for rank, each in enumerate(standings, start + 1)]
-    anchors = anchor_rows(competition) + _line_rows(competition)
-    if number > 1 and teams:
-        previous = teams.pop(0)
-        anchors = [anchor for anchor in anchors if anchor.position >= previous.position]
-    if number < page.pages and teams:
-        anchors = [anchor for anchor in anchors if anchor.position < teams[-1].position]
-    page.rows.extend(sorted([*teams, *anchors], key=lambda row: row.position))
-    return page
+def whole_board(competition: Competition, at: datetime | None = None) -> list[Row]:
+    ranks = ranks_of(competition, at)
+    rows = [*_team_rows(competition, ranks, at, _a_day_ago()), *landmark_rows(competition, at)]
+    return sorted(rows, key=lambda row: row.position)
+
+
+def row_of(competition: Competition, team_id: int, at: datetime | None = None) -> Row | None:
+    return _row_of(competition, competition.revision, team_id, at, _a_day_ago())
 
 
 def winner(competition: Competition) -> Row | None:
-    first = ranked(competition).first() if competition.is_final else None
-    return _team_row(competition, first, 1) if first else None
+    first = next(iter(ranks_of(competition)), None) if competition.is_final else None
+    return row_of(competition, first) if first else None
 
 
-def anchor_rows(competition: Competition) -> list[Row]:
-    return [
-        Row(
-            kind="anchor",
-            id=anchor.pk,
-            name=anchor.name,
-            quiz_rmse=shown(anchor.quiz_rmse),
-            test_rmse=shown(anchor.test_rmse) if competition.is_final else None,
-            improvement=_improvement(competition, anchor.quiz_rmse, anchor.test_rmse),
-            at=anchor.scored_at,
-            is_house=anchor.name == competition.house_model,
-            is_organizers=bool(anchor.file_key),
-        )
-        for anchor in competition.anchors.filter(status=Anchor.Status.SCORED).defer("report", "sketch")
-        if anchor.quiz_rmse is not None and anchor.test_rmse is not None and anchor.scored_at
+def ranks_of(competition: Competition, at: datetime | None = None) -> dict[int, int]:
+    """Each ranked team's rank, best first."""
+    return _ranks(competition, competition.revision, at)
+
+
+def activity(competition: Competition) -> Activity:
+    return _activity(competition, competition.revision, timezone.now().replace(second=0, microsecond=0))
+
+
+def _a_day_ago() -> datetime:
+    return timezone.now().replace(minute=0, second=0, microsecond=0) - DAY
+
+
+def _steps_at(competition: Competition, at: datetime) -> QuerySet[Step]:
+    return competition.steps.filter(Q(until=None) | Q(until__gt=at), at__lte=at)
+
+
+@lru_cache(maxsize=32)
+def _ranks(competition: Competition, revision: str, at: datetime | None) -> dict[int, int]:
+    on = "test" if competition.is_final else "quiz"
+    now = competition.standings.order_by(f"{on}_rmse", f"{on}_at", f"{on}_submission")
+    ordered = _steps_at(competition, at).order_by("quiz_rmse", "at", "submission") if at else now
+    return {team_id: rank for rank, team_id in enumerate(ordered.values_list("team", flat=True), 1)}
+
+
+@lru_cache(maxsize=256)
+def _page(
+    competition: Competition,
+    revision: str,
+    number: int,
+    size: int,
+    at: datetime | None,
+    search: str,
+    since: datetime,
+) -> Page:
+    ranks = ranks_of(competition, at)
+    order = list(ranks)
+    if search:
+        names = competition.teams.values_list("pk", "name")
+        matches = {pk for pk, name in names if search.casefold() in name.casefold()}
+        order = [team_id for team_id in order if team_id in matches]
+    pages = max(1, -(-len(order) // size))
+    if number > pages:
+        return Page((), number, pages, len(order))
+    # The previous page's last team tells which anchors were already shown.
+    wanted = order[max(0, (number - 1) * size - 1) : number * size]
+    teams = _team_rows(competition, {team_id: ranks[team_id] for team_id in wanted}, at, since)
+    others = [row for row in landmark_rows(competition, at) if search.casefold() in row.name.casefold()]
+    if number > 1 and teams:
+        previous = teams.pop(0)
+        others = [row for row in others if row.position >= previous.position]
+    if number < pages and teams:
+        others = [row for row in others if row.position < teams[-1].position]
+    return Page(tuple(sorted([*teams, *others], key=lambda row: row.position)), number, pages, len(order))
+
+
+@lru_cache(maxsize=4096)
+def _row_of(
+    competition: Competition, revision: str, team_id: int, at: datetime | None, since: datetime
+) -> Row | None:
+    rank = ranks_of(competition, at).get(team_id)
+    return next(iter(_team_rows(competition, {team_id: rank}, at, since)), None) if rank else None
+
+
+def _team_rows(
+    competition: Competition, ranks: dict[int, int], at: datetime | None, since: datetime
+) -> list[Row]:
+    # A long list of ids costs more than it saves.
+    chosen = Q(team__in=ranks) if len(ranks) <= 600 else Q()
+    rows = [
+        team_row(competition, standing)
+        for standing in competition.standings.filter(chosen).select_related("team").defer("picks")
     ]
-
-
-def _line_rows(competition: Competition) -> list[Row]:
-    if (on_quiz := prize_line(competition.house_quiz_rmse, competition.target)) is None:
-        return []
-    line = Row(
-        kind="line",
-        id=0,
-        name="Prize line",
-        quiz_rmse=on_quiz,
-        test_rmse=prize_line(competition.house_test_rmse, competition.target)
-        if competition.is_final
-        else None,
-        improvement=competition.target,
-        at=datetime.max.replace(tzinfo=UTC),  # a team that only equals it has crossed it
+    if at:
+        steps = {step.team_id: step for step in _steps_at(competition, at).filter(chosen)}
+        scored = competition.submissions.filter(
+            chosen, status=Status.SCORED, is_late=False, received_at__lte=at
+        )
+        entries = dict(scored.values_list("team").annotate(Count("pk")))
+        rows = [row.as_of(competition, steps[row.id], entries[row.id]) for row in rows if row.id in steps]
+    # Once final, a team's move is from its place on the quiz.
+    before = _ranks(competition, competition.revision, at - DAY if at else competition.final_at or since)
+    ranked = (
+        replace(row, rank=ranks[row.id], rank_before=before.get(row.id)) for row in rows if row.id in ranks
     )
-    return [line]
+    return sorted(ranked, key=lambda row: row.rank or 0)
 
 
-def _team_row(competition: Competition, standing: Standing, rank: int) -> Row:
-    return Row(
-        kind="team",
-        id=standing.team_id,
-        name=standing.team.name,
-        rank=rank,
-        quiz_rmse=standing.quiz_rmse,
-        test_rmse=standing.test_rmse if competition.is_final else None,
-        improvement=_improvement(competition, standing.quiz_rmse, standing.test_rmse),
-        entries=standing.entries,
-        at=standing.test_at if competition.is_final else standing.quiz_at,
-        is_example=standing.team.is_example,
+@lru_cache(maxsize=32)
+def _activity(competition: Competition, revision: str, minute: datetime) -> Activity:
+    scored = competition.submissions.filter(status=Status.SCORED, is_late=False)
+    return Activity(
+        competition.teams.count(), scored.count(), scored.filter(received_at__gte=minute - DAY).count()
     )
-
-
-def _improvement(competition: Competition, quiz_rmse: float, test_rmse: float) -> float | None:
-    if competition.is_final:
-        rmse, house = test_rmse, competition.house_test_rmse
-    else:
-        rmse, house = quiz_rmse, competition.house_quiz_rmse
-    # From rounded scores, or the percentage would give away further decimals.
-    return round(100 * (1 - shown(rmse) / house), 2) if house else None

@@ -1,5 +1,6 @@
 from django.db import models
 
+from tenpercent.anchors.models import Anchor
 from tenpercent.competitions.models import Competition
 from tenpercent.submissions.models import Submission
 from tenpercent.teams.models import Team
@@ -21,12 +22,44 @@ class Standing(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["competition", "quiz_rmse", "quiz_at", "quiz_submission"]),
-            models.Index(fields=["competition", "test_rmse", "test_at", "test_submission"]),
+            models.Index(fields=["competition", "quiz_rmse", "quiz_at", "quiz_submission", "team"]),
+            models.Index(fields=["competition", "test_rmse", "test_at", "test_submission", "team"]),
         ]
 
     def __str__(self) -> str:
         return str(self.team)
+
+
+class Step(models.Model):
+    """A time during which one submission was a team's best on the quiz. Past boards and charts read these."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="steps")
+    team = models.ForeignKey(Team, models.CASCADE, related_name="steps")
+    submission = models.OneToOneField(Submission, models.CASCADE, related_name="+")
+    quiz_rmse = models.FloatField()
+    at = models.DateTimeField()
+    until = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["competition", "quiz_rmse", "at", "submission", "until", "team"])]
+
+    def __str__(self) -> str:
+        return f"{self.team} from {self.at}"
+
+
+class Analysis(models.Model):
+    """A team's or an anchor's result on the test, looked at closely. There is none until final."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="analyses")
+    team = models.OneToOneField(Team, models.CASCADE, null=True, related_name="+")
+    anchor = models.OneToOneField(Anchor, models.CASCADE, null=True, related_name="+")
+    low = models.FloatField()
+    high = models.FloatField()
+    is_tied = models.BooleanField(help_text="With the winner, statistically.")
+    breakdown = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"Analysis of {self.team or self.anchor}"
 
 
 class Comparison(models.Model):

@@ -6,7 +6,7 @@ from itertools import starmap
 from django.db.models import Q
 
 from tenpercent.competitions.models import Competition
-from tenpercent.standings.models import Comparison, Standing
+from tenpercent.standings.models import Comparison, Standing, Step
 from tenpercent.standings.replay import Entry, Outcome, replay, shown
 from tenpercent.submissions.models import PENDING, Status, Submission
 from tenpercent.teams.models import Team
@@ -27,7 +27,7 @@ def known_verdicts(team_id: int) -> dict[tuple[int, int], bool]:
 
 
 def outcome_of(competition: Competition, team_id: int, verdicts: Verdicts | None = None) -> Outcome | None:
-    scored = Submission.objects.filter(team=team_id, status=Status.SCORED)
+    scored = Submission.objects.filter(team=team_id, status=Status.SCORED, is_late=False)
     entries = starmap(Entry, scored.values_list("received_at", "id", "quiz_rmse", "test_rmse", "is_pick"))
     if not competition.uses_ladder:
         return replay(entries, competition.final_picks)
@@ -44,12 +44,12 @@ def outcome_of(competition: Competition, team_id: int, verdicts: Verdicts | None
 def refresh_standing(competition: Competition, team: Team) -> None:
     """The caller holds the competition's lock. Raises `ComparisonNeeded`, with the old standing kept."""
     if team.disqualified_for:
-        Standing.objects.filter(team=team).delete()
+        _clear(team)
     if competition.uses_ladder and _is_out_of_order(team):
         return
     outcome = outcome_of(competition, team.pk)
     if outcome is None:
-        Standing.objects.filter(team=team).delete()
+        _clear(team)
         return
     is_visible = Q(pk__in=[entry.id for entry in outcome.visible])
     scored = team.submissions.filter(status=Status.SCORED)
@@ -66,7 +66,25 @@ def _is_out_of_order(team: Team) -> bool:
     return first is not None and scored.filter(received_at__gte=first.received_at).exists()
 
 
+def _clear(team: Team) -> None:
+    Standing.objects.filter(team=team).delete()
+    team.steps.all().delete()
+
+
 def _store(competition: Competition, team: Team, outcome: Outcome) -> None:
+    ends = [*(entry.received_at for entry in outcome.improvements[1:]), None]
+    team.steps.all().delete()
+    Step.objects.bulk_create(
+        Step(
+            competition=competition,
+            team=team,
+            submission_id=entry.id,
+            quiz_rmse=shown(entry.quiz_rmse),
+            at=entry.received_at,
+            until=end,
+        )
+        for entry, end in zip(outcome.improvements, ends, strict=True)
+    )
     best, result = outcome.improvements[-1], outcome.result
     Standing.objects.update_or_create(
         team=team,

@@ -38,6 +38,7 @@ class Submission(models.Model):
     )
     sketch = models.BinaryField(default=b"", help_text="A sample of them, for finding copies.")
     is_shown = models.BooleanField(null=True, help_text="Whether its quiz score may be. Null until decided.")
+    is_late = models.BooleanField(default=False, help_text="Sent after the results: scored, never ranked.")
     is_pick = models.BooleanField(default=False)
     is_rescoring = models.BooleanField(default=False)
     is_waived = models.BooleanField(default=False, help_text="It failed, and the results do not wait for it.")
@@ -45,7 +46,7 @@ class Submission(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["team", "received_at"]),
-            models.Index(fields=["competition", "status"]),
+            models.Index(fields=["competition", "status", "is_late", "received_at"]),
         ]
 
     def __str__(self) -> str:

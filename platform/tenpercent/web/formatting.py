@@ -1,5 +1,6 @@
 """Template filters and tags, available in every template."""
 
+import re
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -7,7 +8,8 @@ import nh3
 from django import template
 from django.conf import settings
 from django.urls import reverse
-from django.utils.html import format_html
+from django.utils import timezone
+from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
@@ -64,3 +66,18 @@ def mail_is_set_up() -> bool:
 def act(label: str, route: str, *arguments: object, **options: str) -> dict[str, object]:
     """A button that posts. Its options are `style`, `name`, and a question to `confirm`."""
     return {"label": label, "url": reverse(route, args=arguments), "style": "secondary", **options}
+
+
+@register.filter
+def countdown(at: datetime) -> str:
+    """The page's script keeps it ticking."""
+    left = max(0, int((at - timezone.now()).total_seconds()))
+    days, clock = left // 86_400, f"{left // 3600 % 24}:{left // 60 % 60:02}:{left % 60:02}"
+    return format_html(
+        '<strong data-seconds-left="{}">{}</strong>', left, f"{days} d {clock}" if days else clock
+    )
+
+
+@register.filter
+def subscripts(formula: str) -> SafeString:
+    return mark_safe(re.sub(r"_(?:\{([^}]*)\}|(\w))", r"<sub>\1\2</sub>", escape(formula)))

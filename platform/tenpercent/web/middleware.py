@@ -55,7 +55,12 @@ class RefusalMiddleware(MiddlewareMixin):
         if from_a_form:
             messages.error(request, str(error))
             return redirect(origin)
-        response = render(request, "refused.html", {"reason": error}, status=error.status)
+        response = render(
+            request,
+            "403.html" if isinstance(error, Forbidden) else "refused.html",
+            {"reason": error},
+            status=error.status,
+        )
         for name, value in error.headers.items():
             response[name] = value
         return response

@@ -29,6 +29,10 @@ class Visit:
     def may_download(self) -> bool:
         return self.is_organizer or self.is_preview or self.team is not None
 
+    def require_right_to_download(self) -> None:
+        if not self.may_download:
+            raise Forbidden("Join this competition to get at its data.")
+
     def as_member(self) -> tuple[Account, Team]:
         if self.is_organizer or self.is_preview:
             raise Forbidden("Organizers can know the answers, so they cannot compete.")
@@ -53,17 +57,23 @@ def visible_competitions(account: Account | None) -> QuerySet[Competition]:
 
 
 def visit(account: Account | None, slug: str) -> Visit:
-    competition = get_object_or_404(visible_competitions(account), slug=slug)
+    # Most visits are to a public competition, where working out who else may see it would be wasted.
+    competition = visible_competitions(None).filter(slug=slug).first()
+    competition = competition or get_object_or_404(visible_competitions(account), slug=slug)
     if account is None:
         return Visit(competition, None, None, is_organizer=False)
     team = Team.objects.filter(memberships__competition=competition, memberships__account=account).first()
-    return Visit(competition, account, team, competition.organizers.contains(account))
+    return Visit(competition, account, team, team is None and competition.organizers.contains(account))
 
 
 def published_file(visit: Visit, name: str) -> SplitFile:
-    if not visit.may_download:
-        raise Forbidden("Join this competition to download its files.")
-    return get_object_or_404(visit.competition.split.files, is_published=True, name=name)
+    visit.require_right_to_download()
+    return get_object_or_404(published_files(visit.competition), name=name)
+
+
+def published_files(competition: Competition) -> QuerySet[SplitFile]:
+    released = Q(name="solution.csv") if competition.is_solution_released else Q()
+    return competition.split.files.filter(Q(is_published=True) | released)
 
 
 def _own_or_organized(account: Account) -> Q:

@@ -22,6 +22,7 @@ from tenpercent.jobs.handlers import Commit, Handler, register
 from tenpercent.jobs.queueing import restart, withdraw
 from tenpercent.refusals import Invalid, Refusal
 from tenpercent.standings.replay import shown
+from tenpercent.workflows.analysing import start_analysis
 from tenpercent.workflows.ranking import watch_the_line
 from tenpercent_baselines.registry import MODELS
 from tenpercent_scoring.errors import InputError
@@ -34,7 +35,9 @@ def cost_order(model: str) -> int:
 
 def start(competition: Competition, anchor: Anchor) -> None:
     """Put an anchor back to waiting. Its job follows as soon as there is a split."""
-    anchor.status, anchor.reason = Anchor.Status.WAITING, ""
+    files.discard_on_commit(anchor.predictions_key, anchor.space_key)
+    anchor.status = Anchor.Status.WAITING
+    anchor.reason = anchor.predictions_key = anchor.space_key = ""
     anchor.save()
     if competition.prepared_split_id is None:
         withdraw(_handler(anchor), anchor.pk)
@@ -46,7 +49,7 @@ def start(competition: Competition, anchor: Anchor) -> None:
 
 def discard(anchor: Anchor) -> None:
     withdraw(_handler(anchor), anchor.pk)
-    files.discard_on_commit(anchor.file_key)
+    files.discard_on_commit(anchor.file_key, anchor.predictions_key, anchor.space_key)
     anchor.delete()
 
 
@@ -107,28 +110,40 @@ def _compute(anchor_id: int, progress: Progress) -> Commit:
     try:
         if anchor.file_key:
             with files.read(anchor.file_key) as upload:
-                return partial(_record, anchor, mark(split, upload, anchor.name), {})
-        with predictions_of(anchor.name, split, progress) as (path, report), path.open("rb") as predictions:
-            return partial(_record, anchor, mark(split, predictions, path.name), asdict(report))
+                return _recording(anchor, mark(split, upload, anchor.name))
+        with predictions_of(anchor.name, split, progress) as fit, fit.predictions.open("rb") as predictions:
+            marks = mark(split, predictions, fit.predictions.name)
+            space_key = files.store_path("anchors", fit.space) if fit.space.exists() else ""
+            return _recording(anchor, marks, report=asdict(fit.report), space_key=space_key)
     except InputError as error:
         return partial(_set_aside, anchor_id, str(error).replace("\0", ""), Anchor.Status.SKIPPED)
 
 
-def _record(anchor: Anchor, marks: Marks, report: dict[str, Any]) -> None:
-    with locked(anchor.competition_id) as competition:
-        competition.anchors.filter(pk=anchor.pk, status=Anchor.Status.WAITING).update(
-            status=Anchor.Status.SCORED,
-            report=report,
-            quiz_rmse=marks.quiz_rmse,
-            test_rmse=marks.test_rmse,
-            sketch=marks.sketch,
-            scored_at=timezone.now(),
-        )
-        freeze_house_score(competition)
+def _recording(anchor: Anchor, marks: Marks, **more: object) -> Commit:
+    predictions_key = marks.store_predictions()
+
+    def commit() -> None:
+        with locked(anchor.competition_id) as competition:
+            competition.anchors.filter(pk=anchor.pk, status=Anchor.Status.WAITING).update(
+                status=Anchor.Status.SCORED,
+                quiz_rmse=marks.quiz_rmse,
+                test_rmse=marks.test_rmse,
+                sketch=marks.sketch,
+                predictions_key=predictions_key,
+                scored_at=timezone.now(),
+                **more,
+            )
+            freeze_house_score(competition)
+            start_analysis(competition)
+
+    return commit
 
 
 def _set_aside(anchor_id: int, reason: str, status: Anchor.Status = Anchor.Status.FAILED) -> None:
-    Anchor.objects.filter(pk=anchor_id, status=Anchor.Status.WAITING).update(status=status, reason=reason)
+    for anchor in Anchor.objects.filter(pk=anchor_id):
+        with locked(anchor.competition_id) as competition:
+            waiting = competition.anchors.filter(pk=anchor_id, status=Anchor.Status.WAITING)
+            waiting.update(status=status, reason=reason)
 
 
 def _handler(anchor: Anchor) -> Handler:

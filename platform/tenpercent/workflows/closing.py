@@ -17,6 +17,7 @@ from tenpercent.standings.storing import refresh_standing
 from tenpercent.submissions.arrivals import is_arriving
 from tenpercent.submissions.models import COUNTED, PENDING, Status, Submission
 from tenpercent.teams.models import Team
+from tenpercent.workflows.analysing import start_analysis
 from tenpercent.workflows.announcing import announce
 
 
@@ -83,7 +84,9 @@ def publish(competition: Competition, organizer: Account) -> Competition:
 def failures_in_the_way(competition: Competition) -> QuerySet[Submission]:
     """Uploads that the platform failed, unless they were waived or the team has sent the same file again."""
     again = Submission.objects.filter(team=OuterRef("team"), sha256=OuterRef("sha256"), status__in=COUNTED)
-    return competition.submissions.filter(~Exists(again), status=Status.FAILED, is_waived=False)
+    return competition.submissions.filter(
+        ~Exists(again), status=Status.FAILED, is_waived=False, is_late=False
+    )
 
 
 def teams_without_method(competition: Competition) -> QuerySet[Team]:
@@ -103,6 +106,28 @@ def finalize_if_ready(competition: Competition) -> None:
     competition.final_at = timezone.now()
     competition.save(update_fields=["final_at"])
     record(competition.scope, None, "made the results final")
+    start_analysis(competition)
+
+
+def release_solution(competition: Competition, organizer: Account) -> None:
+    with locked(competition.pk) as competition:
+        _require_final(competition)
+        competition.is_solution_released = competition.solution_is_out = True
+        competition.save(update_fields=["is_solution_released", "solution_is_out"])
+        record(competition.scope, organizer, "released the solution")
+
+
+def allow_late_submissions(competition: Competition, organizer: Account, allow: bool) -> None:
+    with locked(competition.pk) as competition:
+        _require_final(competition)
+        competition.allows_late = allow
+        competition.save(update_fields=["allows_late"])
+        record(competition.scope, organizer, f"{'allowed' if allow else 'stopped'} late submissions")
+
+
+def _require_final(competition: Competition) -> None:
+    if not competition.is_final:
+        raise Refusal("That has to wait until the results are final.")
 
 
 def _is_still_scoring(competition: Competition) -> bool:

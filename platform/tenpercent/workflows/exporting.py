@@ -14,8 +14,9 @@ from tenpercent.accounts.models import Account
 from tenpercent.audit.log import record
 from tenpercent.competitions.models import Admission, Competition
 from tenpercent.datasets.models import SplitFile
-from tenpercent.standings.board import anchor_rows, board_page
+from tenpercent.standings.board import whole_board
 from tenpercent.standings.feedback import feedback
+from tenpercent.standings.rows import anchor_rows
 from tenpercent.submissions.models import COUNTED
 from tenpercent.teams.models import Method
 from tenpercent.workflows.admitting import invitation_link
@@ -30,23 +31,25 @@ def standings_table(competition: Competition) -> Table:
         *("roster_id", "name", "username", "email", "team", "status", "rank", "quiz_rmse", "test_rmse"),
         *("improvement", "entries", "anchors_beaten", "best_anchor_beaten", "has_method", "rules_version"),
     ]
-    board = board_page(competition, size=max(1, competition.teams.count())).rows
+    board = whole_board(competition)
     placed = {row.id: row for row in board if row.kind == "team"}
-    anchors = sorted(anchor_rows(competition), key=lambda row: row.position)
+    anchors = anchor_rows(competition)
     seats = list(competition.seats.select_related("account"))
     seat_of = {seat.account_id: seat for seat in seats}
     accepted = dict(competition.acceptances.values_list("account").annotate(Max("version")))
     members: defaultdict[int, list[Account]] = defaultdict(list)
     for membership in competition.memberships.select_related("account"):
         members[membership.team_id].append(membership.account)
-    submitted = set(competition.submissions.filter(status__in=COUNTED).values_list("team", flat=True))
+    submitted = set(
+        competition.submissions.filter(status__in=COUNTED, is_late=False).values_list("team", flat=True)
+    )
 
     teams = competition.teams.annotate(method_count=Count("methods")).order_by("pk")
     for team in sorted(
         teams, key=lambda team: (placed[team.pk].rank or 0) if team.pk in placed else len(teams) + 1
     ):
         if row := placed.get(team.pk):
-            beaten = [anchor.name for anchor in anchors if row.position[0] < anchor.position[0]]
+            beaten = [anchor.name for anchor in anchors if row.score < anchor.score]
             result = ["ranked", row.rank, row.quiz_rmse, row.test_rmse, row.improvement, row.entries]
             result += [len(beaten), beaten[0] if beaten else None]
         else:
@@ -71,7 +74,7 @@ def standings_table(competition: Competition) -> Table:
 def submissions_table(competition: Competition) -> Table:
     yield [
         *("id", "team", "username", "received_at", "file", "sha256", "note", "status", "message"),
-        *("quiz_rmse", "test_rmse", "final_pick"),
+        *("quiz_rmse", "test_rmse", "final_pick", "late"),
     ]
     picks = {pk for chosen in competition.standings.values_list("picks", flat=True) for pk in chosen}
     submissions = competition.submissions.select_related("team", "account").defer("sketch")
@@ -81,7 +84,7 @@ def submissions_table(competition: Competition) -> Table:
         yield [
             *(each.pk, each.team, each.account, received, each.file_name, each.sha256, each.note),
             *(told.status.value, told.message, told.quiz_rmse, told.test_rmse),
-            "yes" if each.pk in picks else "no",
+            *("yes" if fact else "no" for fact in (each.pk in picks, each.is_late)),
         ]
 
 

@@ -20,7 +20,8 @@ def join(
     with locked(competition.pk) as competition:
         membership = competition.memberships.filter(account=account).first()
         if membership is None:
-            require_open(competition)
+            if not competition.allows_late:
+                require_open(competition)
             _require_outsider(competition, account)
             if not admission.is_admitted(competition, account):
                 raise Forbidden(admission.NOT_ADMITTED[Entry(competition.entry)])

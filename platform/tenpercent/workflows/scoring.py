@@ -13,7 +13,6 @@ from tenpercent.submissions.models import PENDING, Status, Submission
 from tenpercent.workflows.ranking import rerank
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.progress import Progress
-from tenpercent_scoring.storing import save_predictions
 
 
 def _score(submission_id: int, progress: Progress) -> Commit:
@@ -35,7 +34,7 @@ def _score(submission_id: int, progress: Progress) -> Commit:
         quiz_rmse=marks.quiz_rmse,
         test_rmse=marks.test_rmse,
         sketch=marks.sketch,
-        predictions_key=files.store_written("predictions", partial(save_predictions, marks.predictions)),
+        predictions_key=marks.store_predictions(),
     )
 
 
@@ -56,7 +55,8 @@ def _settle(submission: Submission, **result: object) -> None:
         if submission.predictions_key and "predictions_key" in result:
             files.discard_on_commit(submission.predictions_key)
             Comparison.objects.filter(Q(candidate=submission) | Q(best=submission)).delete()
-        rerank(competition, row.get().team_id)
+        if not submission.is_late:
+            rerank(competition, row.get().team_id)
 
 
 SCORE = register(Handler("score", "scoring", _score, _fail))

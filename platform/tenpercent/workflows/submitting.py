@@ -65,7 +65,9 @@ def _accept(competition_id: int, account: Account, draft: Submission) -> Submiss
         team = team_under_lock(competition, account)
         if same := team.submissions.filter(sha256=draft.sha256, status__in=COUNTED).first():
             return same
-        require_open(competition, draft.received_at)
+        draft.is_late = competition.allows_late
+        if not draft.is_late:
+            require_open(competition, draft.received_at)
         _require_eligible(competition, account, team)
         require_quota(competition, team, draft.received_at)
         draft.competition, draft.team = competition, team

@@ -85,6 +85,7 @@ def accept(competition: Competition, account: Account, invitation_id: int) -> Te
         record(competition.scope, account, f"merged the team {guest} into {host}")
         if not Standing.objects.filter(team=host).exists():
             Standing.objects.filter(team=guest).update(team=host)  # to stand while the Ladder compares
+            guest.steps.update(team=host)
         guest.delete()
         rerank(competition, host.pk)
         return host

@@ -8,8 +8,11 @@ from tenpercent.datasets.splitting import BUNDLE
 from tenpercent.standings.board import board_page, winner
 from tenpercent.standings.prize import prize_line
 from tenpercent.transfers import download
+from tenpercent.web.anchor_notes import NOTES
+from tenpercent.web.charts.contest import learning_curve
+from tenpercent.web.charts.data import portrait_charts
 from tenpercent.web.pages import in_competition, show
-from tenpercent.workflows.access import Visit, published_file
+from tenpercent.workflows.access import Visit, published_file, published_files
 
 PURPOSES = {
     "train.csv": "The ratings to learn from.",
@@ -19,6 +22,7 @@ PURPOSES = {
     "items.csv": "The catalogue.",
     "users.csv": "Features of the users.",
     "implicit.csv": "Pairs that were seen but not rated.",
+    "solution.csv": "The answers, and which rows were quiz and test.",
     "TERMS.txt": "The terms on which you may use the data.",
     "manifest.json": "The scale, row counts and checksums.",
 }
@@ -45,9 +49,15 @@ def page(request: HttpRequest, here: Visit, page_id: int) -> HttpResponse:
 
 @in_competition
 def data(request: HttpRequest, here: Visit) -> HttpResponse:
-    published = {file.name: file for file in here.competition.split.files.filter(is_published=True)}
+    published = {file.name: file for file in published_files(here.competition)}
     listed = [(published[name], purpose) for name, purpose in PURPOSES.items() if name in published]
-    return show(request, here, "competition/data.html", files=listed, bundle=published[BUNDLE])
+    charts = portrait_charts(published["train.csv"].portrait)
+    return show(request, here, "competition/data.html", files=listed, bundle=published[BUNDLE], charts=charts)
+
+
+@in_competition
+def start(request: HttpRequest, here: Visit) -> HttpResponse:
+    return show(request, here, "competition/start.html")
 
 
 @in_competition
@@ -59,10 +69,13 @@ def file(request: HttpRequest, here: Visit, name: str) -> FileResponse:
 @in_competition
 def anchors(request: HttpRequest, here: Visit) -> HttpResponse:
     competition = here.competition
-    return show(
-        request,
-        here,
-        "competition/anchors.html",
-        recipes=recipes_of(competition),
-        may_see_recipes=here.is_organizer or competition.is_final or not competition.hides_recipes,
-    )
+    may_see = here.is_organizer or competition.is_final or not competition.hides_recipes
+    listed = [
+        (
+            recipe,
+            NOTES.get(recipe.anchor.name),
+            learning_curve(recipe.anchor.report.get("curve", []) * may_see),
+        )
+        for recipe in recipes_of(competition)
+    ]
+    return show(request, here, "competition/anchors.html", anchors=listed, may_see_recipes=may_see)

@@ -1,21 +1,86 @@
-from django.http import HttpRequest, HttpResponse
+"""The board: as a page, as a file, and for another site's frame."""
+
+from datetime import date, datetime, time, timedelta
+
+from csp.constants import NONE
+from csp.decorators import csp_replace
+from django import forms
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django.views.decorators.clickjacking import xframe_options_exempt
 
 from tenpercent.anchors.models import Anchor
-from tenpercent.standings.board import board_page, winner
-from tenpercent.web.pages import in_competition, page_number, show
-from tenpercent.workflows.access import Visit
+from tenpercent.competitions.models import Competition
+from tenpercent.standings import board
+from tenpercent.transfers import download_table
+from tenpercent.web.board_html import rows_html
+from tenpercent.web.pages import cleaned, in_competition, page_number, search_text, show
+from tenpercent.workflows.access import Visit, visit
+
+EMBEDDED_TEAMS = 20
+COLUMNS = ("rank", "name", "kind", "quiz_rmse", "test_rmse", "improvement", "entries", "at")
+
+
+class DayForm(forms.Form):
+    date = forms.DateField()
+
+
+def _past(request: HttpRequest, competition: Competition) -> tuple[date | None, datetime | None]:
+    """The day that is asked for and its last moment, unless that is still to come."""
+    if not request.GET.get("date"):
+        return None, None
+    day = max(cleaned(DayForm(request.GET))["date"], date(2000, 1, 1))
+    if day >= timezone.now().astimezone(competition.zone).date():
+        return None, None
+    return day, datetime.combine(day + timedelta(1), time(), competition.zone) - timedelta(microseconds=1)
 
 
 @in_competition
 def leaderboard(request: HttpRequest, here: Visit) -> HttpResponse:
-    competition = here.competition
-    absent = list(competition.anchors.exclude(status=Anchor.Status.SCORED).order_by("pk"))
+    competition, team_id = here.competition, here.team.pk if here.team else None
+    if request.headers.get("Board-Revision") == competition.revision:
+        return HttpResponse(status=204)
+    (day, at), search = _past(request, competition), search_text(request)
+    page = board.board_page(competition, page_number(request), at=at, search=search)
+    mine = board.row_of(competition, team_id, at) if team_id else None
     return show(
         request,
         here,
-        "competition/leaderboard.html",
-        page=board_page(competition, page_number(request)),
-        winner=winner(competition),
-        training=[anchor for anchor in absent if anchor.status == Anchor.Status.WAITING],
-        left_out=[anchor for anchor in absent if anchor.status != Anchor.Status.WAITING],
+        "board/leaderboard.html",
+        page=page,
+        rows=rows_html(competition, page.rows, team_id),
+        pinned=rows_html(competition, [mine], team_id) if mine and mine not in page.rows[:12] else "",
+        shows_test=competition.is_final and not at,
+        winner=None if at else board.winner(competition),
+        activity=board.activity(competition),
+        training=competition.anchors.filter(status=Anchor.Status.WAITING).count(),
+        day=day,
+        at=at,
+        search=search,
     )
+
+
+@in_competition
+def as_file(request: HttpRequest, here: Visit, kind: str) -> HttpResponse:
+    competition = here.competition
+    _, at = _past(request, competition)
+    columns = [name for name in COLUMNS if name != "test_rmse" or (competition.is_final and not at)]
+    rows = [
+        [getattr(row, name) for name in columns]
+        for row in board.whole_board(competition, at)
+        if row.kind != "line"
+    ]
+    if kind == "json":
+        return JsonResponse({"items": [dict(zip(columns, row, strict=True)) for row in rows]})
+    return download_table([columns, *rows], f"{competition.slug}-leaderboard.csv")
+
+
+@xframe_options_exempt
+@csp_replace({"frame-ancestors": ["*"], "form-action": [NONE]})  # type: ignore[untyped-decorator]
+def embed(request: HttpRequest, slug: str) -> HttpResponse:
+    """Always as a stranger sees it, so that a framing page gains nothing from its visitor's login."""
+    competition = visit(None, slug).competition
+    rows = rows_html(competition, board.board_page(competition, size=EMBEDDED_TEAMS).rows)
+    context = {"competition": competition, "rows": rows, "shows_test": competition.is_final}
+    return render(request, "board/embed.html", context)

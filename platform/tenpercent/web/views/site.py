@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from tenpercent.accounts.models import Account
+from tenpercent.competitions.models import Competition, Phase
 from tenpercent.web.forms.setup import NewCompetitionForm
 from tenpercent.web.pages import account_of, posted, refusals_on, with_account
 from tenpercent.workflows.access import require_right_to_organize, visible_competitions
@@ -12,7 +13,13 @@ from tenpercent.workflows.creating import create_draft, plan_competition
 
 def home(request: HttpRequest) -> HttpResponse:
     competitions = visible_competitions(account_of(request)).annotate(team_count=Count("teams"))
-    return render(request, "home.html", {"competitions": competitions.order_by("-pk")})
+    groups: dict[str, list[Competition]] = {"Open": [], "Coming": [], "Your drafts": [], "Finished": []}
+    for competition in competitions.order_by("-pk"):
+        draft = "Coming" if competition.opens_at else "Your drafts"
+        groups[{Phase.OPEN: "Open", Phase.DRAFT: draft}.get(competition.phase, "Finished")].append(
+            competition
+        )
+    return render(request, "home.html", {"groups": [group for group in groups.items() if group[1]]})
 
 
 @with_account

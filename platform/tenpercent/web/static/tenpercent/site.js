@@ -29,3 +29,14 @@ document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
+
+// Counted from the server's clock, which is the one that closes the competition.
+setInterval(() => {
+  for (const clock of document.querySelectorAll("[data-seconds-left]")) {
+    clock.end ??= Date.now() + (clock.dataset.secondsLeft - 1) * 1000;
+    const left = Math.max(0, Math.round((clock.end - Date.now()) / 1000));
+    const days = Math.floor(left / 86400);
+    const time = new Date(left * 1000).toISOString().slice(11, 19).replace(/^0/, "");
+    clock.textContent = days ? `${days} d ${time}` : time;
+  }
+}, 1000);

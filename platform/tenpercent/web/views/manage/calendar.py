@@ -109,6 +109,20 @@ def publish(request: HttpRequest, here: Visit, organizer: Account) -> HttpRespon
 
 @require_POST
 @for_organizers
+def release_solution(request: HttpRequest, here: Visit, organizer: Account) -> HttpResponse:
+    closing.release_solution(here.competition, organizer)
+    return back(request, here, "data", "The solution is released.")
+
+
+@require_POST
+@for_organizers
+def allow_late(request: HttpRequest, here: Visit, organizer: Account) -> HttpResponse:
+    closing.allow_late_submissions(here.competition, organizer, allow="stop" not in request.POST)
+    return back(request, here, "manage")
+
+
+@require_POST
+@for_organizers
 def preview(request: HttpRequest, here: Visit, organizer: Account) -> HttpResponse:
     request.session[PREVIEW] = here.competition.pk
     return back(request, here, "competition")

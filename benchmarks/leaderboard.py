@@ -1,0 +1,147 @@
+"""The leaderboard's page and API at 100 teams and at the Netflix Prize's size, on the real server.
+
+Usage: python benchmarks/leaderboard.py [--seconds N]. Needs wrk.
+"""
+
+import argparse
+import http.client
+import os
+import random
+import re
+import signal
+import statistics
+import subprocess
+import sys
+import time
+from datetime import timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import urlsplit
+
+SIZES = {"small": (100, 851), "large": (5_169, 44_014)}
+COMMAND = str(Path(sys.executable).with_name("tenpercent"))
+
+
+def populate(slug: str, team_count: int, submission_count: int) -> dict[str, str]:
+    """Made-up scores, ranked by the real code. Returns the headers of a member in the middle of the board."""
+    from django.test import Client
+    from django.utils import timezone
+
+    from tenpercent.accounts.models import Account
+    from tenpercent.accounts.tokens import issue_token
+    from tenpercent.competitions.locking import locked
+    from tenpercent.competitions.models import Competition
+    from tenpercent.jobs.models import Job
+    from tenpercent.standings.storing import refresh_standing
+    from tenpercent.submissions.models import Submission
+    from tenpercent.teams.models import Team
+    from tenpercent.workflows.joining import join
+
+    draw, now = random.Random(0), timezone.now()
+    Job.objects.all().delete()
+    with locked(Competition.objects.get(slug=slug).pk) as competition:
+        competition.opens_at, competition.closes_at = now - timedelta(365), now + timedelta(30)
+        competition.house_quiz_rmse, competition.house_test_rmse, competition.target = 0.9514, 0.9525, 10
+        competition.save()
+        for number, anchor in enumerate(competition.anchors.all()):
+            anchor.status, anchor.scored_at = "scored", competition.opens_at
+            anchor.quiz_rmse = anchor.test_rmse = 1.05 - number * 0.0115
+            anchor.save()
+        account = Account.objects.create(username=slug)
+        teams = [join(competition, account)]
+        teams += Team.objects.bulk_create(
+            Team(competition=competition, name=f"Team {n}") for n in range(1, team_count)
+        )
+        skill = {team: draw.triangular(0.856, 1.05, 0.95) for team in teams}
+        Submission.objects.bulk_create(
+            Submission(
+                competition=competition,
+                team=team,
+                received_at=now - timedelta((age := draw.random()) * 365),
+                status="scored",
+                quiz_rmse=(quiz := skill[team] + 0.05 * age * draw.random()),
+                test_rmse=quiz + draw.gauss(0.001, 0.001),
+            )
+            for team in teams + draw.choices(teams, k=submission_count - team_count)
+        )
+        for team in teams:
+            refresh_standing(competition, team)
+    client = Client()
+    client.force_login(account)
+    token = issue_token(account, "benchmark")
+    return {"Cookie": f"sessionid={client.cookies['sessionid'].value}", "Authorization": f"Bearer {token}"}
+
+
+def median_ms(url: str, headers: dict[str, str], before_each=lambda: None) -> float:
+    parts, times = urlsplit(url), []
+    connection = http.client.HTTPConnection(parts.netloc)
+    for _ in range(60):
+        before_each()
+        start = time.perf_counter()
+        connection.request("GET", f"{parts.path}?{parts.query}", headers=headers)
+        answer = connection.getresponse()
+        assert (answer.status, b"Team " in answer.read()) == (200, True)
+        times.append(time.perf_counter() - start)
+    return 1000 * statistics.median(times)
+
+
+def per_second(url: str, headers: dict[str, str], seconds: int) -> float:
+    options = [part for name, value in headers.items() for part in ("-H", f"{name}: {value}")]
+    report = subprocess.check_output(["wrk", "-t1", "-c8", f"-d{seconds}s", *options, url], text=True)
+    assert "Non-2xx" not in report
+    return float(re.search(r"Requests/sec:\s+([\d.]+)", report)[1])
+
+
+def measure(origin: str, logins: dict[str, dict[str, str]], seconds: int) -> None:
+    from tenpercent.competitions.models import Competition, new_key
+
+    def change() -> None:
+        Competition.objects.update(revision=new_key())
+
+    print(f"{'':28}{'small':>9}{'large':>9}{'ratio':>7}{'large/s':>9}{'just changed':>14}")
+    for kind, path in (("page", "/c/{}/leaderboard/"), ("API", "/api/v1/competitions/{}/leaderboard")):
+        for which in ("first", "last"):
+            for is_member in (False, True):
+                pages = {
+                    slug: 1 if which == "first" else -(-teams // 50) for slug, (teams, _) in SIZES.items()
+                }
+                calls = [
+                    (f"{origin}{path.format(slug)}?page={pages[slug]}", logins[slug] if is_member else {})
+                    for slug in SIZES
+                ]
+                small, large = (median_ms(*call) for call in calls)
+                print(
+                    f"{f'{kind}, {which}, ' + ('member' if is_member else 'anonymous'):28}"
+                    f"{small:6.1f} ms{large:6.1f} ms{large / small:7.2f}{per_second(*calls[1], seconds):9.0f}"
+                    f"{median_ms(*calls[1], change):11.1f} ms"
+                )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=int, default=3)
+    seconds = parser.parse_args().seconds
+    with TemporaryDirectory() as home:
+        os.environ["TENPERCENT_HOME"] = home
+        for seed, slug in enumerate(SIZES):
+            ratings = f"{home}/{slug}.csv"
+            for arguments in (
+                ["synth", "--size", "tiny", "--seed", str(seed), "--out", ratings],
+                ["create", slug, "--ratings", ratings, "--entry", "open"],
+            ):
+                subprocess.run([COMMAND, *arguments], check=True, capture_output=True)
+        from tenpercent.site.start import open_site
+
+        open_site()
+        logins = {slug: populate(slug, *size) for slug, size in SIZES.items()}
+        with subprocess.Popen([COMMAND, "serve", "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
+            try:
+                origin = server.stdout.readline().split()[-1].rstrip("/")
+                time.sleep(5)  # for the workers to finish starting
+                measure(origin, logins, seconds)
+            finally:
+                server.send_signal(signal.SIGINT)
+
+
+if __name__ == "__main__":
+    main()

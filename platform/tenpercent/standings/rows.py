@@ -1,0 +1,116 @@
+"""One line of the leaderboard: a team, an anchor, or the prize line."""
+
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Literal
+
+from tenpercent.anchors.models import Anchor
+from tenpercent.competitions.models import Competition
+from tenpercent.standings.models import Standing, Step
+from tenpercent.standings.prize import prize_line
+from tenpercent.standings.replay import shown
+
+
+@dataclass(frozen=True, kw_only=True)
+class Row:
+    kind: Literal["team", "anchor", "line"]
+    id: int
+    name: str
+    rank: int | None = None
+    rank_before: int | None = None
+    """A day earlier; once final, on the quiz."""
+    quiz_rmse: float
+    test_rmse: float | None
+    improvement: float | None
+    """Percent below the house anchor's RMSE, on the set that orders the board."""
+    entries: int | None = None
+    at: datetime
+    is_house: bool = False
+    is_example: bool = False
+    is_organizers: bool = False
+
+    @property
+    def score(self) -> float:
+        return self.quiz_rmse if self.test_rmse is None else self.test_rmse
+
+    @property
+    def position(self) -> tuple[float, datetime]:
+        return self.score, self.at
+
+    @property
+    def move(self) -> int | None:
+        """Places gained."""
+        return self.rank_before - self.rank if self.rank and self.rank_before else None
+
+    def as_of(self, competition: Competition, step: Step, entries: int) -> "Row":
+        gain = _improvement(competition, step.quiz_rmse, None)
+        return replace(
+            self, quiz_rmse=step.quiz_rmse, test_rmse=None, improvement=gain, entries=entries, at=step.at
+        )
+
+
+def team_row(competition: Competition, standing: Standing) -> Row:
+    test = standing.test_rmse if competition.is_final else None
+    return Row(
+        kind="team",
+        id=standing.team_id,
+        name=standing.team.name,
+        quiz_rmse=standing.quiz_rmse,
+        test_rmse=test,
+        improvement=_improvement(competition, standing.quiz_rmse, test),
+        entries=standing.entries,
+        at=standing.test_at if competition.is_final else standing.quiz_at,
+        is_example=standing.team.is_example,
+    )
+
+
+def landmark_rows(competition: Competition, at: datetime | None = None) -> tuple[Row, ...]:
+    """The anchors and the prize line, best first. For a past moment, on the quiz alone."""
+    return _landmarks(competition, competition.revision, with_test=competition.is_final and at is None)
+
+
+def anchor_rows(competition: Competition) -> list[Row]:
+    return [row for row in landmark_rows(competition) if row.kind == "anchor"]
+
+
+def next_anchor(competition: Competition, score: float | None) -> Row | None:
+    """The weakest anchor that a score has not beaten."""
+    return next((row for row in anchor_rows(competition)[::-1] if score is None or row.score <= score), None)
+
+
+@lru_cache(maxsize=32)
+def _landmarks(competition: Competition, revision: str, with_test: bool) -> tuple[Row, ...]:
+    rows = [
+        Row(
+            kind="anchor",
+            id=anchor.pk,
+            name=anchor.name,
+            quiz_rmse=shown(anchor.quiz_rmse),
+            test_rmse=shown(anchor.test_rmse) if with_test else None,
+            improvement=_improvement(competition, anchor.quiz_rmse, anchor.test_rmse if with_test else None),
+            at=anchor.scored_at,
+            is_house=anchor.name == competition.house_model,
+            is_organizers=bool(anchor.file_key),
+        )
+        for anchor in competition.anchors.filter(status=Anchor.Status.SCORED).defer("report", "sketch")
+        if anchor.quiz_rmse is not None and anchor.test_rmse is not None and anchor.scored_at
+    ]
+    if (on_quiz := prize_line(competition.house_quiz_rmse, competition.target)) is not None:
+        line = Row(
+            kind="line",
+            id=0,
+            name="Prize line",
+            quiz_rmse=on_quiz,
+            test_rmse=prize_line(competition.house_test_rmse, competition.target) if with_test else None,
+            improvement=competition.target,
+            at=datetime.max.replace(tzinfo=UTC),  # a team that only equals it has crossed it
+        )
+        rows.append(line)
+    return tuple(sorted(rows, key=lambda row: row.position))
+
+
+def _improvement(competition: Competition, quiz: float, test: float | None) -> float | None:
+    rmse, house = (quiz, competition.house_quiz_rmse) if test is None else (test, competition.house_test_rmse)
+    # From rounded scores, or the percentage would give away further decimals.
+    return round(100 * (1 - shown(rmse) / house), 2) if house else None

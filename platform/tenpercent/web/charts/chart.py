@@ -1,0 +1,90 @@
+"""A chart as plain data. `parts/chart.html` draws it as SVG, and so escapes its text like any other."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from tenpercent.web.charts.axes import Axis
+
+Mark = dict[str, object]
+LABEL_HEIGHT = 5.5
+
+
+@dataclass
+class Chart:
+    title: str
+    x: Axis
+    y: Axis
+    header: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    """The same facts as a table, for those who cannot see the chart."""
+    is_small: bool = False
+    lines: list[Mark] = field(default_factory=list)
+    bars: list[Mark] = field(default_factory=list)
+    dots: list[Mark] = field(default_factory=list)
+    rules: list[Mark] = field(default_factory=list)
+    legend: list[tuple[str, str]] = field(default_factory=list)
+    _labels: list[tuple[float, float]] = field(default_factory=list)
+
+    @property
+    def x_ticks(self) -> list[tuple[float, str]]:
+        return [(self.x.place(value), label) for value, label in self.x.ticks]
+
+    @property
+    def y_ticks(self) -> list[tuple[float, str]]:
+        return [(self._down(value), label) for value, label in self.y.ticks]
+
+    @property
+    def is_crowded(self) -> bool:
+        return sum(len(label) + 2 for _, label in self.x.ticks) > 40
+
+    def line(self, points: Iterable[tuple[float, float]], style: str, name: str = "") -> None:
+        path = " ".join(f"{self.x.place(x)},{self._down(y)}" for x, y in points)
+        self.lines.append({"points": path, "style": style})
+        if name:
+            self.legend.append((name, style))
+
+    def bar(self, band: int, value: float, tip: str, style: str, side: int = 0, sides: int = 1) -> None:
+        left, right = (self.x.place(band - 0.4 + 0.8 * edge / sides) for edge in (side, side + 1))
+        box = {
+            "x": left,
+            "width": round(right - left, 2),
+            "y": self._down(value),
+            "height": self.y.place(value),
+        }
+        self.bars.append({**box, "tip": tip, "style": style})
+
+    def dot(self, x: float, y: float, tip: str, style: str, label: str = "", link: str = "") -> None:
+        across, down = self.x.place(x), self._down(y)
+        # On a phone a label takes the whole width, so fewer of them fit.
+        is_minor = any(abs(down - other) < LABEL_HEIGHT for _, other in self._labels)
+        label = label if label and self._find_room(across, down) else ""
+        self.dots.append(
+            {
+                "x": across,
+                "y": down,
+                "tip": tip,
+                "style": style,
+                "label": label,
+                "link": link,
+                "is_minor": is_minor,
+            }
+        )
+
+    def rule(self, y: float, label: str, style: str) -> None:
+        """A level across the chart. Its label is left out where it would cover an earlier one."""
+        if y in self.y:
+            down = self._down(y)
+            self.rules.append(
+                {"y": down, "tip": label, "style": style, "is_labelled": self._find_room(0, down)}
+            )
+
+    def _down(self, y: float) -> float:
+        return round(100 - self.y.place(y), 2)
+
+    def _find_room(self, x: float, y: float) -> bool:
+        if any(
+            abs(x - other_x) < 22 and abs(y - other_y) < LABEL_HEIGHT for other_x, other_y in self._labels
+        ):
+            return False
+        self._labels.append((x, y))
+        return True

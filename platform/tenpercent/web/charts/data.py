@@ -1,0 +1,77 @@
+"""Charts of the published data."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
+from urllib.parse import urlencode
+from zoneinfo import ZoneInfo
+
+from django.urls import reverse
+
+from tenpercent.explore.library import Item
+from tenpercent.web.charts.axes import Axis, band_axis, number_axis, time_axis
+from tenpercent.web.charts.chart import Chart
+
+HISTOGRAMS = {
+    "ratings": ("The ratings", "Rating", "Ratings"),
+    "per_user": ("Ratings a user", "Ratings", "Users"),
+    "per_item": ("Ratings an item", "Ratings", "Items"),
+}
+
+
+def portrait_charts(portrait: dict[str, Any]) -> list[Chart]:
+    charts = [_histogram(portrait[key], *titles) for key, titles in HISTOGRAMS.items()]
+    if len(means := portrait.get("over_time", [])) > 1:
+        charts.append(_mean_over_time(means))
+    return charts
+
+
+def _histogram(bands: Sequence[tuple[str, int]], title: str, across: str, counted: str) -> Chart:
+    chart = Chart(
+        title,
+        band_axis(across, [label for label, _ in bands]),
+        number_axis(counted, (count for _, count in bands), from_zero=True, whole=True),
+        [across, counted],
+        [(label, f"{count:,}") for label, count in bands],
+        is_small=True,
+    )
+    for band, (label, count) in enumerate(bands):
+        chart.bar(band, count, f"{label}: {count:,}", "series-0")
+    return chart
+
+
+def _mean_over_time(means: Sequence[tuple[str, float]]) -> Chart:
+    days = [datetime.fromisoformat(day).replace(tzinfo=UTC) for day, _ in means]
+    chart = Chart(
+        "The mean over time",
+        time_axis(days[0], days[-1], ZoneInfo("UTC")),
+        number_axis("Mean rating", (mean for _, mean in means)),
+        ["From", "Mean rating"],
+        [(day, f"{mean:.3f}") for day, mean in means],
+        is_small=True,
+    )
+    chart.line(((day.timestamp(), mean) for day, (_, mean) in zip(days, means, strict=True)), "series-0")
+    return chart
+
+
+def item_map(slug: str, places: Sequence[tuple[Item, float, float]]) -> Chart:
+    def bare(axis: Axis) -> Axis:
+        return Axis(axis.title, axis.low, axis.high, [])
+
+    chart = Chart(
+        "A map of well-known items",
+        bare(number_axis("First factor", (x for _, x, _ in places))),
+        bare(number_axis("Second factor", (y for *_, y in places))),
+        ["Item", "First factor", "Second factor"],
+        [(item.title, f"{x:.2f}", f"{y:.2f}") for item, x, y in places],
+    )
+    for item, x, y in places:
+        chart.dot(
+            x,
+            y,
+            item.title,
+            "series-0",
+            item.title,
+            f"{reverse('explore', args=[slug])}?{urlencode({'item': item.id})}",
+        )
+    return chart

@@ -1,0 +1,142 @@
+import html
+import re
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+from tests.support.ratings import rows_of
+from tests.support.world import client_of, later
+
+from tenpercent import files
+from tenpercent.jobs.running import work
+from tenpercent.refusals import Refusal
+from tenpercent.standings.board import PAGE_SIZE, board_page
+from tenpercent.workflows import closing, teaming
+
+BOARD = "/c/prize/leaderboard/"
+
+
+def test_a_new_score_or_name_is_on_the_board_at_the_next_request_and_an_unchanged_poll_is_empty(
+    world, client
+):
+    account = world.member("one")
+    world.scored(account, 0.9)
+    seen = {"Board-Revision": re.search(r'Board-Revision": "([\w-]+)', client.get(BOARD).text)[1]}
+    assert client.get(BOARD, headers=seen).status_code == 204
+    world.scored(account, 0.8)
+    assert "0.8000" in client.get(BOARD, headers=seen).text
+    teaming.rename(world.competition, account, "Renamed")
+    assert client.get("/api/v1/competitions/prize/leaderboard").json()["items"][0]["name"] == "Renamed"
+
+
+def test_moves_past_boards_and_the_footer_follow_the_clock(world, client):
+    early, late = world.member("early"), world.member("late")
+    world.scored(early, 0.8)
+    world.scored(late, 0.9)
+    first_day = timezone.now().date()
+    with later(days=2):
+        world.scored(late, 0.7)
+        world.scored(world.member("new"), 1.0)
+        assert [(row.name, row.move) for row in board_page(world.competition).rows] == [
+            ("late", 1),
+            ("early", -1),
+            ("new", None),
+        ]
+        assert "3 teams · 4 scored submissions · 2 in the last 24 hours" in client.get(BOARD).text
+        past = client.get("/c/prize/leaderboard.json", {"date": first_day}).json()["items"]
+        assert [(row["name"], row["quiz_rmse"], row["entries"]) for row in past] == [
+            ("early", 0.8, 1),
+            ("late", 0.9, 1),
+        ]
+        assert (
+            rows_of(client.get("/c/prize/leaderboard.csv", {"date": first_day - timedelta(1)}).content) == []
+        )
+
+
+def test_search_keeps_ranks_and_my_team_is_pinned_from_another_page(world):
+    accounts = [world.member(f"team{number}") for number in range(PAGE_SIZE + 1)]
+    for number, account in enumerate(accounts):
+        world.upload(account, world.off_by(0.5 + number / 1000))
+    work("scoring")
+    assert [(row.rank, row.name) for row in board_page(world.competition, search="AM5").rows] == [
+        (6, "team5"),
+        (51, "team50"),
+    ]
+    assert re.search(r'class="pinned">.*?>51<.*?team50', client_of(accounts[-1]).get(BOARD).text)
+
+
+def test_only_the_embedded_board_may_be_framed_and_never_a_private_one(world):
+    client = client_of(world.organizer)
+    embedded, page = client.get(f"{BOARD}embed/"), client.get(BOARD)
+    assert ("frame-ancestors *" in embedded["Content-Security-Policy"], embedded.get("X-Frame-Options")) == (
+        True,
+        None,
+    )
+    assert ("frame-ancestors 'none'" in page["Content-Security-Policy"], page["X-Frame-Options"]) == (
+        True,
+        "DENY",
+    )
+    world.change(is_private=True)
+    assert client.get(f"{BOARD}embed/").status_code == 404
+
+
+def test_the_standings_are_final_before_the_analysis_which_then_finds_the_ties(world, client):
+    world.train("bias")
+    for name, test in [("winner", 0.5), ("twin", 0.5), ("far", 0.9)]:
+        world.scored(world.member(name), 0.6, test)
+    assert client.get(f"{BOARD}results/").status_code == 404
+    world.finish()
+    assert "being worked out" in client.get(f"{BOARD}results/").text
+
+    work("errands")
+    assert "1 other team is statistically tied" in client.get(f"{BOARD}results/").text
+    anchor, far = world.competition.anchors.get(), world.competition.analyses.get(team__name="far")
+    analysis = world.competition.analyses.get(anchor=anchor)
+    assert analysis.low < anchor.test_rmse < analysis.high
+    for bands in analysis.breakdown.values():
+        mean_square = sum(size * rmse**2 for _, size, rmse in bands) / world.competition.split.counts["test"]
+        assert mean_square**0.5 == pytest.approx(anchor.test_rmse, abs=1e-6)
+    assert "By item popularity" in client.get(f"{BOARD}teams/{far.team_id}/").text
+
+
+def test_the_solution_and_late_submissions_come_only_after_final_and_change_no_rank(world):
+    account = world.member("one")
+    world.scored(account, 0.9)
+    with pytest.raises(Refusal, match="final"):
+        closing.release_solution(world.competition, world.organizer)
+    world.finish()
+    assert client_of(account).get("/c/prize/data/solution.csv").status_code == 404
+    closing.release_solution(world.competition, world.organizer)
+    assert rows_of(client_of(account).get("/c/prize/data/solution.csv").getvalue()) == world.solution
+    assert client_of(account).get("/c/prize/data/mapping_users.csv").status_code == 404
+
+    closing.allow_late_submissions(world.competition, world.organizer, allow=True)
+    assert world.scored(account, 0.1, 0.2).test_rmse == pytest.approx(0.2)
+    world.scored(world.member("latecomer"), 0.1)
+    assert world.board() == [("one", 0.9)]
+
+
+def test_the_starter_program_as_shown_makes_a_valid_submission(world, client, tmp_path, monkeypatch):
+    for file in world.competition.split.files.filter(is_published=True):
+        files.copy_out(file.key, tmp_path / file.name)
+    monkeypatch.chdir(tmp_path)
+    exec(
+        html.unescape(
+            re.search(r'id="starter".*?>(.*?)</pre>', client.get("/c/prize/data/start/").text, re.S)[1]
+        ),
+        {},
+    )
+
+    world.upload(world.member("one"), (tmp_path / "predictions.csv").read_bytes())
+    work("scoring")
+    world.train("bias")
+    assert world.board()[0][1] == pytest.approx(world.competition.anchors.get().quiz_rmse, abs=0.05)
+
+
+def test_explore_finds_similar_items_and_folds_in_a_visitor(world):
+    client = client_of(world.member("one"))
+    assert "Nothing to explore yet" in client.get("/c/prize/explore/").text
+    world.train("mf")
+    assert client.get("/c/prize/explore/", {"item": "1"}).text.count("?item=") == 5
+    page = client.get("/c/prize/explore/recommend/", {"rate:1": "5", "rate:2": "nan", "rate:none": "1"}).text
+    assert (page.count("?item="), '?item=1"' in page) == (10, False)
