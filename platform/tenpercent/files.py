@@ -37,6 +37,10 @@ def read(key: str) -> BinaryIO:
     return cast(BinaryIO, default_storage.open(key))
 
 
+def size(key: str) -> int:
+    return default_storage.size(key)
+
+
 def load(key: str, parse: Callable[[BinaryIO], T]) -> T:
     with read(key) as stored:
         return parse(stored)

@@ -40,3 +40,7 @@ class TooSoon(Refusal):
     @property
     def headers(self) -> dict[str, str]:
         return {"Retry-After": str(max(1, math.ceil((self.retry_at - timezone.now()).total_seconds())))}
+
+
+class Busy(TooSoon):
+    status = 503

@@ -23,11 +23,11 @@ class SplitRule:
     min_item: int = 1
 
     def __post_init__(self) -> None:
-        if (self.latest is not None and self.latest < 1) or not 0 < self.held_share < 1:
+        if (self.latest is not None and not 1 <= self.latest < 2**31) or not 0 < self.held_share < 1:
             raise InputError("A split holds out at least 1 rating a user, and a share between 0 and 1.")
-        if self.kind == "date":
+        if self.kind == "date" or self.cutoff is not None:
             try:
-                date.fromisoformat(self.cutoff or "")
+                object.__setattr__(self, "cutoff", date.fromisoformat(self.cutoff or "").isoformat())
             except ValueError:
                 raise InputError("A split by date needs its first hidden day, as YYYY-MM-DD.") from None
 

@@ -69,3 +69,12 @@ def test_the_pages_hold_up(site, browser, new_page, ratings_file):
     expect(viewer.locator("tr.team .interval").first).to_contain_text("0.66")
     final = "leaderboard/ leaderboard/results/ leaderboard/teams/2/ /accounts/login/"
     assert [*found, *faults(viewer, final, "light", 1200), *faults(viewer, final, "dark", 375)] == []
+
+
+def test_the_apis_page_is_drawn_from_this_site_alone(site, new_page):
+    site.serve()
+    page, asked = new_page(), []
+    page.on("request", lambda request: asked.append(request.url))
+    page.goto("/api/v1/docs")
+    expect(page.get_by_text("Post Submission")).to_be_visible()
+    assert all(url.startswith((site.url, "data:")) for url in asked)

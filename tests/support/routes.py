@@ -1,5 +1,7 @@
 """Every route of the site, and a competition in which each of them has something to show."""
 
+import json
+
 from django.core.files.base import ContentFile
 from django.urls import URLResolver, get_resolver, reverse
 from tests.support.world import person
@@ -73,9 +75,22 @@ class Stage:
         }
         world.change(entry="link")
 
+    def body(self, route):
+        """Valid enough to get as far as the question of who is asking."""
+        bodies = {
+            "api:join": {"rules_version": 2},
+            "api:team": {"name": "Renamed"},
+            "api:put_picks": {"submissions": []},
+            "api:generate_dataset": {"name": "New", "size": "tiny"},
+            "api:list_competitions": {"slug": "new", "title": "New", "dataset": self.values["dataset_id"]},
+            "api:announce": {"title": "News", "body": "Text"},
+        }
+        return json.dumps(bodies.get(route, {})) if route.startswith("api:") else ""
+
     def url(self, route, **values):
         special = {
             "export": {"name": "standings.csv"},
+            "api:export": {"name": "standings.csv"},
             "hidden_file": {"name": "solution.csv"},
             "setup": {"key": make_key()},
             "account_reset_password_from_key": {"key": "none"},

@@ -1,22 +1,55 @@
 from datetime import datetime
 from typing import Literal
 
-from django.http import FileResponse
-from ninja import Field, Query, Router, Schema
+from django.http import HttpResponse, HttpResponseBase
+from django.utils.cache import get_conditional_response
+from ninja import Query, Router, Schema
 
 from tenpercent.api.auth import TOKEN_OPTIONAL, TokenRequest, caller
-from tenpercent.competitions.models import Phase
-from tenpercent.standings.board import PAGE_SIZE, board_page
-from tenpercent.transfers import download
-from tenpercent.workflows import closing
-from tenpercent.workflows.access import published_file, visit
+from tenpercent.api.shapes import BINARY, Paged, Paging, answers, paged, text
+from tenpercent.competitions.models import Competition, Entry, Feedback, Phase
+from tenpercent.downloads import download
+from tenpercent.standings.board import board_page
+from tenpercent.workflows.access import published_file, published_files, visible_competitions, visit
 
-router = Router()
+router = Router(tags=["competitions"])
 
 
-class Paging(Schema):
-    page: int = Field(1, ge=1)
-    page_size: int = Field(PAGE_SIZE, ge=1, le=500)
+class Me(Schema):
+    username: str
+    may_create_competitions: bool
+
+
+class CompetitionSummary(Schema):
+    slug: str
+    title: str
+    phase: Phase
+    opens_at: datetime | None
+    closes_at: datetime | None
+    daily_quota: int
+
+
+class CompetitionDetail(CompetitionSummary):
+    description: str
+    rules: str
+    rules_version: int
+    entry: Entry
+    time_zone: str
+    feedback: Feedback
+    final_picks: int
+    most_members: int
+    house_model: str
+    target: float | None
+
+
+class PublishedFile(Schema):
+    name: str
+    size: int
+    sha256: str
+
+
+class BoardQuery(Paging):
+    search: str = text(60, "")
 
 
 class BoardRow(Schema):
@@ -30,46 +63,63 @@ class BoardRow(Schema):
     at: datetime
 
 
-class Board(Schema):
-    items: list[BoardRow]
+class Board(Paged[BoardRow]):
     phase: Phase
-    teams: int
-    page: int
-    pages: int
 
 
-class Calendar(Schema):
-    phase: Phase
-    closes_at: datetime | None
+@router.get("/me", response=answers(Me))
+def me(request: TokenRequest) -> object:
+    """Whose token this is."""
+    return request.auth
 
 
-@router.get("/competitions/{slug:slug}/files/{name}", url_name="file")
-def get_file(request: TokenRequest, slug: str, name: str) -> FileResponse:
-    """A published file, for those who have joined."""
-    file = published_file(visit(request.auth, slug), name)
-    return download(file.key, file.name)
+@router.get("/competitions", auth=TOKEN_OPTIONAL, response=answers(Paged[CompetitionSummary]))
+def list_competitions(request: TokenRequest, paging: Query[Paging]) -> object:
+    return paged(visible_competitions(caller(request)).order_by("-pk"), paging, CompetitionSummary.from_orm)
+
+
+@router.get("/competitions/{slug:slug}", auth=TOKEN_OPTIONAL, response=answers(CompetitionDetail))
+def get_competition(request: TokenRequest, slug: str) -> Competition:
+    return visit(caller(request), slug).competition
+
+
+@router.get("/competitions/{slug:slug}/files", response=answers(list[PublishedFile]))
+def list_files(request: TokenRequest, slug: str) -> object:
+    here = visit(request.auth, slug)
+    here.require_right_to_download()
+    return published_files(here.competition).order_by("name")
 
 
 @router.get(
-    "/competitions/{slug:slug}/leaderboard", auth=TOKEN_OPTIONAL, response=Board, exclude_defaults=True
+    "/competitions/{slug:slug}/files/{file:name}",
+    url_name="file",
+    response=answers(None),
+    openapi_extra={"responses": {200: BINARY, 206: BINARY}},
 )
-def get_leaderboard(request: TokenRequest, slug: str, paging: Query[Paging]) -> dict[str, object]:
-    """A page of teams, with the anchors that sort among them. `test_rmse` appears once final."""
+def get_file(request: TokenRequest, slug: str, name: str) -> HttpResponseBase:
+    """A published file, for those who have joined. It takes `Range`, and its `ETag` is its SHA-256."""
+    file = published_file(visit(request.auth, slug), name)
+    return download(request, file.key, file.name, file.sha256)
+
+
+@router.get(
+    "/competitions/{slug:slug}/leaderboard",
+    auth=TOKEN_OPTIONAL,
+    response={**answers(Board), 304: None},
+    exclude_defaults=True,
+)
+def get_leaderboard(
+    request: TokenRequest, response: HttpResponse, slug: str, query: Query[BoardQuery]
+) -> object:
+    """`page_size` teams, and the anchors that sort among them. `test_rmse` appears once final.
+
+    Send the `ETag` back as `If-None-Match` to get a 304 while nothing has changed.
+    """
     competition = visit(caller(request), slug).competition
-    page = board_page(competition, paging.page, paging.page_size)
-    return {
-        "items": [BoardRow.model_construct(**vars(row)) for row in page.rows if row.kind != "line"],
-        "phase": competition.phase,
-        "teams": page.teams,
-        "page": page.number,
-        "pages": page.pages,
-    }
-
-
-@router.post("/competitions/{slug:slug}/close", response=Calendar)
-def close(request: TokenRequest, slug: str) -> object:
-    """Close now, and publish the results as soon as the last upload is scored."""
-    here = visit(request.auth, slug)
-    organizer = here.as_organizer()
-    closing.close(here.competition, organizer)
-    return closing.publish(here.competition, organizer)
+    phase = competition.phase
+    response["ETag"], response["Cache-Control"] = f'"{competition.revision}-{phase}"', "private, no-cache"
+    if (answer := get_conditional_response(request, response["ETag"], response=response)) is not response:
+        return answer
+    page = board_page(competition, query.page, query.page_size, search=query.search)
+    items = [BoardRow.model_construct(**vars(row)) for row in page.rows if row.kind != "line"]
+    return {"items": items, "phase": phase, "count": page.teams, "page": page.number, "pages": page.pages}

@@ -1,74 +1,91 @@
 from datetime import datetime
 
 from django.shortcuts import get_object_or_404
-from ninja import Router, Schema
+from ninja import Field, Query, Router, Schema
 from ninja.responses import Status as Answer
 
 from tenpercent.api.auth import TokenRequest
+from tenpercent.api.shapes import Id, Paged, Paging, answers, multipart, paged
+from tenpercent.api.teams import TeamState, team_state
+from tenpercent.competitions.models import Competition
 from tenpercent.standings.feedback import feedback
 from tenpercent.submissions.models import Status, Submission
-from tenpercent.transfers import body_length, uploaded_file
+from tenpercent.uploads import body_length, uploaded_file
 from tenpercent.workflows.access import readable_submissions, visit
+from tenpercent.workflows.picking import set_picks
 from tenpercent.workflows.submitting import receiving, submit
 
-router = Router()
-
-# Declared by hand: as a parameter, the file would be read before the sender is checked.
-UPLOAD_BODY = {
-    "requestBody": {
-        "required": True,
-        "content": {
-            "multipart/form-data": {
-                "schema": {
-                    "type": "object",
-                    "required": ["file"],
-                    "properties": {
-                        "file": {"type": "string", "format": "binary"},
-                        "note": {"type": "string"},
-                    },
-                }
-            }
-        },
-    }
-}
+router = Router(tags=["submissions"], exclude_defaults=True)
 
 
 class SubmissionState(Schema):
     id: int
     status: Status
     received_at: datetime
+    file_name: str
+    note: str
     quiz_rmse: float | None
     test_rmse: float | None = None
     message: str
+    is_late: bool
 
 
-def _state(submission: Submission) -> SubmissionState:
-    told = feedback(submission.competition, submission)
+class Picks(Schema):
+    submissions: list[Id] = Field(max_length=10)
+
+
+def _state(competition: Competition, submission: Submission) -> SubmissionState:
+    told = feedback(competition, submission)
     return SubmissionState(
         id=submission.pk,
         status=told.status,
         received_at=submission.received_at,
+        file_name=submission.file_name,
+        note=submission.note,
         quiz_rmse=told.quiz_rmse,
         test_rmse=told.test_rmse,
         message=told.message,
+        is_late=submission.is_late,
     )
+
+
+@router.get(
+    "/competitions/{slug:slug}/submissions", response=answers(Paged[SubmissionState]), url_name="submit"
+)
+def list_submissions(request: TokenRequest, slug: str, paging: Query[Paging]) -> object:
+    """Your team's submissions, latest first."""
+    here = visit(request.auth, slug)
+    history = here.as_member()[1].submissions.defer("sketch").order_by("-received_at", "-pk")
+    return paged(history, paging, lambda submission: _state(here.competition, submission))
 
 
 @router.post(
     "/competitions/{slug:slug}/submissions",
-    response={202: SubmissionState},
+    response=answers(SubmissionState, 202),
     url_name="submit",
-    exclude_defaults=True,
-    openapi_extra=UPLOAD_BODY,
+    openapi_extra=multipart(["file"], ["note"], required=["file"]),
 )
 def post_submission(request: TokenRequest, slug: str) -> Answer[SubmissionState]:
-    """Upload predictions. The same bytes again return the same submission, at no cost."""
+    """Upload predictions. The same bytes again return the same submission, at no cost.
+
+    Past the quota, the answer is 429 with `Retry-After`.
+    """
     here = visit(request.auth, slug)
     with receiving(here, body_length(request)) as account:
         submission = submit(here.competition, account, uploaded_file(request), request.POST.get("note", ""))
-    return Answer(202, _state(submission))
+    return Answer(202, _state(here.competition, submission))
 
 
-@router.get("/submissions/{int:submission_id}", response=SubmissionState, exclude_defaults=True)
+@router.get("/submissions/{int:submission_id}", response=answers(SubmissionState))
 def get_submission(request: TokenRequest, submission_id: int) -> SubmissionState:
-    return _state(get_object_or_404(readable_submissions(request.auth), pk=submission_id))
+    """`test_rmse` appears once final. Under the Ladder, `quiz_rmse` may stay null until then."""
+    submission = get_object_or_404(readable_submissions(request.auth), pk=submission_id)
+    return _state(submission.competition, submission)
+
+
+@router.put("/competitions/{slug:slug}/picks", response=answers(TeamState))
+def put_picks(request: TokenRequest, slug: str, picks: Picks) -> TeamState:
+    """Choose the submissions that count on the test. Any left open go to your best on the quiz."""
+    here = visit(request.auth, slug)
+    set_picks(here.competition, here.as_member()[0], picks.submissions)
+    return team_state(request.auth, slug)

@@ -2,13 +2,14 @@
 
 import json
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Annotated, Any
 
 import typer
 
 from tenpercent_scoring.progress import Progress
+from tenpercent_scoring.wording import printable
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as one JSON value.")]
 
@@ -31,3 +32,14 @@ def progress_bar() -> Iterator[Progress]:
     with Bar(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
         task = bar.add_task("", total=1)
         yield lambda share, step: bar.update(task, completed=share, description=escape(step))
+
+
+def table(rows: Sequence[Mapping[str, Any]], columns: Mapping[str, str]) -> str:
+    """`columns` maps each key to its heading. Cells may be other people's text, so they are made harmless."""
+
+    def cell(value: object) -> str:
+        return "" if value is None else f"{value:.4f}" if isinstance(value, float) else printable(str(value))
+
+    lines = [list(columns.values()), *([cell(row.get(key)) for key in columns] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)

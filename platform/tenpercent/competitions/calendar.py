@@ -40,3 +40,9 @@ def local_time(competition: Competition, at: datetime) -> str:
 def quota_days(competition: Competition, start: datetime, end: datetime) -> int:
     """How many of the competition's days a period touches."""
     return (end.astimezone(competition.zone).date() - start.astimezone(competition.zone).date()).days + 1
+
+
+def require_plausible(moment: datetime) -> datetime:
+    if not 2000 <= moment.year <= 2200:
+        raise ValueError("Check the year.")
+    return moment

@@ -12,7 +12,7 @@ class Dataset(models.Model):
         GENERATED = "generated"
         READY_MADE = "ready-made", "Ready-made split"
 
-    class Status(models.TextChoices):
+    class State(models.TextChoices):
         READING = "reading"
         REFUSED = "refused"
         REVIEW = "review", "To review"
@@ -21,7 +21,7 @@ class Dataset(models.Model):
     owner = models.ForeignKey(Account, models.SET_NULL, null=True, blank=True, related_name="datasets")
     name = models.CharField(max_length=200)
     source = models.CharField(max_length=10, choices=Source, default=Source.RATINGS)
-    status = models.CharField(max_length=10, choices=Status, default=Status.READING)
+    status = models.CharField(max_length=10, choices=State, default=State.READING)
     problem = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from tenpercent_scoring.errors import InputError
 
+STALLED_MILLISECONDS = 120_000
 EVERYWHERE = ("0.0.0.0", "::")
 
 
@@ -21,6 +22,9 @@ def listen(host: str, port: int, public_url: str | None = None) -> socket.socket
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
         raise InputError(f"Cannot listen on {host}:{port}: {cause}. Try another --port or --host.") from None
+    if hasattr(socket, "TCP_USER_TIMEOUT"):
+        # Connections inherit this, so a client that has stopped reading gives its thread back.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, STALLED_MILLISECONDS)
     name = socket.gethostname() if host in EVERYWHERE else host
     os.environ["TENPERCENT_PUBLIC_URL"] = public_url or f"http://{_authority(name, listener)}"
     return listener

@@ -39,7 +39,7 @@ def launch(
                 "To use them all the same, run `tenpercent create` with --reuse."
             )
     fill(dataset, reading)
-    dataset.status = Dataset.Status.READY
+    dataset.status = Dataset.State.READY
     dataset.save()
     try:
         split = store_split(dataset, reading.contents, cut, progress)

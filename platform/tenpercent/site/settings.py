@@ -4,6 +4,7 @@ from urllib.parse import urlsplit
 import environ
 from csp.constants import NONE, SELF
 
+from tenpercent.site import gunicorn
 from tenpercent.site.home import make_home, secret_key
 
 env = environ.Env()
@@ -60,6 +61,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "tenpercent.api.errors.JsonErrorsMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "tenpercent.web.middleware.BodyLimitMiddleware",
@@ -124,6 +126,7 @@ FILE_UPLOAD_TEMP_DIR = SCRATCH
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 DATA_UPLOAD_MAX_NUMBER_FILES = 10
+MOST_DOWNLOADS = gunicorn.threads * 3 // 4
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 

@@ -17,8 +17,8 @@ def found_team(competition: Competition, account: Account, name: str = "") -> Te
 
 def checked_name(competition: Competition, name: str, but: Team | None = None) -> str:
     name = " ".join(name.split())
-    if not name.isprintable():
-        raise Invalid("A team's name cannot have invisible characters.")
+    if not name or not name.isprintable():
+        raise Invalid("A team needs a name, with no invisible characters.")
     if _is_taken(competition, name) and not (but and but.name.lower() == name.lower()):
         raise Invalid(f"The name “{name}” is taken.")
     return name

@@ -11,7 +11,7 @@ from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from tenpercent.refusals import Forbidden, Invalid, Refusal
-from tenpercent.transfers import body_length
+from tenpercent.uploads import body_length
 from tenpercent_scoring.errors import InputError
 
 MOST_BYTES_DRAINED = 32_000_000

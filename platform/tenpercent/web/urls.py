@@ -1,5 +1,4 @@
-from django.urls import URLPattern, URLResolver, include, path, register_converter
-from django.urls.converters import StringConverter
+from django.urls import URLPattern, URLResolver, include, path
 
 from tenpercent.web.views import (
     account,
@@ -15,13 +14,6 @@ from tenpercent.web.views import (
     team,
 )
 from tenpercent.web.views.manage import anchors, calendar, entry, records, running, settings, texts
-
-
-class FileName(StringConverter):
-    regex = r"[A-Za-z_]+\.[a-z]+"
-
-
-register_converter(FileName, "file")
 
 organizing = [
     path("", calendar.dashboard, name="manage"),

@@ -48,7 +48,7 @@ def create_draft(
     models: Iterable[str] = MODELS,
 ) -> Competition:
     """Without a `split`, a job makes one by the plan's rule."""
-    if dataset.status != Dataset.Status.READY and not dataset.is_generated:
+    if dataset.status != Dataset.State.READY and not dataset.is_generated:
         raise Refusal("Review and confirm the dataset first.")
     plan.dataset = dataset
     plan.save()

@@ -43,7 +43,7 @@ def generate_dataset(owner: Account, name: str, size: str) -> Dataset:
 
 def read_again(dataset: Dataset, options: ReadOptions) -> None:
     with _locked(dataset.pk) as dataset:
-        if dataset.status == Dataset.Status.READY:
+        if dataset.status == Dataset.State.READY:
             raise Refusal("This dataset is ready, and can no longer change.")
         dataset.read_options = asdict(options)
         _begin(dataset)
@@ -51,7 +51,7 @@ def read_again(dataset: Dataset, options: ReadOptions) -> None:
 
 def confirm(dataset: Dataset, item_columns: Sequence[str], user_columns: Sequence[str], terms: str) -> None:
     with _locked(dataset.pk) as dataset:
-        if dataset.status != Dataset.Status.REVIEW:
+        if dataset.status != Dataset.State.REVIEW:
             raise Refusal("This dataset is not waiting to be reviewed.")
         offered = dataset.report
         if {*item_columns} - {*offered["item_columns"]} or {*user_columns} - {*offered["user_columns"]}:
@@ -81,7 +81,7 @@ def _locked(dataset_id: int) -> Iterator[Dataset]:
 
 @transaction.atomic
 def _begin(dataset: Dataset) -> Dataset:
-    dataset.status, dataset.problem = Dataset.Status.READING, ""
+    dataset.status, dataset.problem = Dataset.State.READING, ""
     dataset.save()
     restart(READ, dataset.pk, dataset.scope)
     return dataset
@@ -89,7 +89,7 @@ def _begin(dataset: Dataset) -> Dataset:
 
 def _make_ready(dataset: Dataset) -> None:
     files.discard_on_commit(*(upload["key"] for upload in dataset.uploads.values()))
-    dataset.status, dataset.uploads = Dataset.Status.READY, {}
+    dataset.status, dataset.uploads = Dataset.State.READY, {}
     dataset.save()
     record(dataset.scope, dataset.owner, f"added the dataset {dataset}, with the checksum {dataset.checksum}")
     for competition in dataset.competitions.all():
@@ -113,7 +113,7 @@ def _read(dataset_id: int, progress: Progress) -> Commit:
 
     def commit() -> None:
         files.discard_on_commit(*replaced)
-        dataset.status = Dataset.Status.REVIEW
+        dataset.status = Dataset.State.REVIEW
         dataset.save(force_update=True)
         if dataset.is_generated:
             _make_ready(dataset)
@@ -127,7 +127,7 @@ def _copy(upload: dict[str, str], folder: Path) -> Path:
 
 
 def _refuse(dataset_id: int, reason: str) -> None:
-    Dataset.objects.filter(pk=dataset_id).update(status=Dataset.Status.REFUSED, problem=reason)
+    Dataset.objects.filter(pk=dataset_id).update(status=Dataset.State.REFUSED, problem=reason)
 
 
 READ = register(Handler("dataset", "errands", _read, _refuse))

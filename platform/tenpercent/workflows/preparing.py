@@ -21,7 +21,7 @@ from tenpercent_scoring.split_rule import SplitRule
 
 def start_split(competition: Competition) -> None:
     """A dataset that is still being generated calls this again when it is ready."""
-    if competition.dataset.status == Dataset.Status.READY:
+    if competition.dataset.status == Dataset.State.READY:
         restart(SPLIT, competition.pk, competition.scope)
 
 

@@ -3,9 +3,11 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import Any
 
 from django.core.files import File
+from django.db.models import Q
 from django.utils import timezone
 
 from tenpercent import files
@@ -17,12 +19,14 @@ from tenpercent.competitions.models import Competition
 from tenpercent.jobs.queueing import enqueue
 from tenpercent.refusals import Forbidden, Refusal, TooLarge
 from tenpercent.submissions.arrivals import arrival
-from tenpercent.submissions.models import COUNTED, NOTE_LENGTH, Submission
+from tenpercent.submissions.models import COUNTED, NOTE_LENGTH, Status, Submission
 from tenpercent.submissions.quota import require_few_refusals, require_quota
 from tenpercent.teams.models import Team
 from tenpercent.workflows.access import Visit, team_under_lock
 from tenpercent.workflows.scoring import SCORE
 from tenpercent_scoring.limits import max_prediction_bytes
+
+RETRY_WINDOW = timedelta(minutes=10)
 
 
 @contextmanager
@@ -63,7 +67,9 @@ def submit(competition: Competition, account: Account, upload: "File[Any]", note
 def _accept(competition_id: int, account: Account, draft: Submission) -> Submission:
     with locked(competition_id) as competition:
         team = team_under_lock(competition, account)
-        if same := team.submissions.filter(sha256=draft.sha256, status__in=COUNTED).first():
+        # A client that lost the answer sends the file again, perhaps after it has been refused.
+        just_refused = Q(status=Status.REFUSED, received_at__gt=draft.received_at - RETRY_WINDOW)
+        if same := team.submissions.filter(Q(status__in=COUNTED) | just_refused, sha256=draft.sha256).last():
             return same
         draft.is_late = competition.allows_late
         if not draft.is_late:

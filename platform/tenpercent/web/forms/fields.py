@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 from django import forms
 from django.utils import timezone
 
+from tenpercent.competitions.calendar import require_plausible
 from tenpercent.competitions.validation import time_zones
 
 
@@ -30,9 +31,10 @@ class ZonedTimeField(forms.DateTimeField):
             return self.current
         with timezone.override(self.zone):
             moment: datetime | None = super().to_python(value)
-        if moment and not 2000 <= moment.year <= 2200:
-            raise forms.ValidationError("Check the year.")
-        return moment
+        try:
+            return moment and require_plausible(moment)
+        except ValueError as error:
+            raise forms.ValidationError(str(error)) from None
 
 
 def time_zone_field() -> forms.ChoiceField:

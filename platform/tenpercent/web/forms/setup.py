@@ -37,7 +37,7 @@ class NewCompetitionForm(NamingForm):
 
     def __init__(self, data: Any, account: Account, dataset: str | None) -> None:
         super().__init__(data, initial={"dataset": dataset})
-        self.datasets = account.datasets.filter(status=Dataset.Status.READY).order_by("-pk")
+        self.datasets = account.datasets.filter(status=Dataset.State.READY).order_by("-pk")
         self.fields["dataset"] = forms.ModelChoiceField(self.datasets, empty_label=None)
         self.order_fields(self.field_order)
 

@@ -1,13 +1,13 @@
 """The pages that describe a competition."""
 
-from django.http import FileResponse, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
 from tenpercent.anchors.recipes import recipes_of
 from tenpercent.datasets.splitting import BUNDLE
+from tenpercent.downloads import download
 from tenpercent.standings.board import board_page, winner
 from tenpercent.standings.prize import prize_line
-from tenpercent.transfers import download
 from tenpercent.web.anchor_notes import NOTES
 from tenpercent.web.charts.contest import learning_curve
 from tenpercent.web.charts.data import portrait_charts
@@ -61,9 +61,9 @@ def start(request: HttpRequest, here: Visit) -> HttpResponse:
 
 
 @in_competition
-def file(request: HttpRequest, here: Visit, name: str) -> FileResponse:
+def file(request: HttpRequest, here: Visit, name: str) -> HttpResponseBase:
     found = published_file(here, name)
-    return download(found.key, found.name)
+    return download(request, found.key, found.name, found.sha256)
 
 
 @in_competition

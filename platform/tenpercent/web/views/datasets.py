@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST
 
 from tenpercent.accounts.models import Account
 from tenpercent.jobs.queueing import jobs_of
-from tenpercent.transfers import require_at_most
+from tenpercent.uploads import require_at_most
 from tenpercent.web.forms import datasets as forms
 from tenpercent.web.pages import check_csrf, posted, refusals_on, with_account
 from tenpercent.workflows import importing

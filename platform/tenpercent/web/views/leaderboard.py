@@ -12,8 +12,8 @@ from django.views.decorators.clickjacking import xframe_options_exempt
 
 from tenpercent.anchors.models import Anchor
 from tenpercent.competitions.models import Competition
+from tenpercent.downloads import download_table
 from tenpercent.standings import board
-from tenpercent.transfers import download_table
 from tenpercent.web.board_html import rows_html
 from tenpercent.web.pages import cleaned, in_competition, page_number, search_text, show
 from tenpercent.workflows.access import Visit, visit

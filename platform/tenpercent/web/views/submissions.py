@@ -1,16 +1,17 @@
 from django.contrib import messages
-from django.http import FileResponse, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
 from tenpercent.accounts.models import Account
+from tenpercent.downloads import download
 from tenpercent.standings.feedback import feedback
 from tenpercent.standings.models import Standing
 from tenpercent.submissions.quota import quota_of
 from tenpercent.teams.models import Team
-from tenpercent.transfers import body_length, download, uploaded_file
+from tenpercent.uploads import body_length, uploaded_file
 from tenpercent.web.pages import back, check_csrf, in_competition, paginate, show, with_account
 from tenpercent.workflows.access import Visit, readable_submissions
 from tenpercent.workflows.picking import set_picks
@@ -62,6 +63,6 @@ def pick(request: HttpRequest, here: Visit, submission_id: int) -> HttpResponse:
 
 
 @with_account
-def file(request: HttpRequest, account: Account, submission_id: int) -> FileResponse:
+def file(request: HttpRequest, account: Account, submission_id: int) -> HttpResponseBase:
     submission = get_object_or_404(readable_submissions(account), pk=submission_id)
-    return download(submission.file_key, submission.file_name)
+    return download(request, submission.file_key, submission.file_name, submission.sha256)

@@ -1,12 +1,13 @@
-from django.http import FileResponse, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
 from tenpercent.accounts.models import Account
 from tenpercent.competitions.calendar import require_teams_unfrozen
+from tenpercent.downloads import download
 from tenpercent.refusals import Refusal
-from tenpercent.transfers import download, require_at_most
+from tenpercent.uploads import require_at_most
 from tenpercent.web.forms.small import MethodForm, NameForm, UsernameForm
 from tenpercent.web.pages import back, check_csrf, cleaned, in_competition, show, with_account
 from tenpercent.workflows import picking, teaming
@@ -92,6 +93,6 @@ def remove_method(request: HttpRequest, here: Visit, method_id: int) -> HttpResp
 
 
 @with_account
-def method_file(request: HttpRequest, account: Account, method_id: int) -> FileResponse:
+def method_file(request: HttpRequest, account: Account, method_id: int) -> HttpResponseBase:
     method = get_object_or_404(readable_methods(account).exclude(file_key=""), pk=method_id)
-    return download(method.file_key, method.file_name)
+    return download(request, method.file_key, method.file_name)

@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST
 
 from tenpercent.accounts.models import Account
 from tenpercent.anchors.recipes import recipes_of
-from tenpercent.transfers import require_at_most
+from tenpercent.uploads import require_at_most
 from tenpercent.web.forms.setup import AnchorFileForm, ModelsForm
 from tenpercent.web.pages import (
     back,

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from tenpercent.accounts.models import Account
 from tenpercent.competitions.models import Admission
 from tenpercent.competitions.roster import MOST_ROSTER_BYTES, seats_in
-from tenpercent.transfers import require_at_most
+from tenpercent.uploads import require_at_most
 from tenpercent.web.forms.setup import EntryForm, RosterForm
 from tenpercent.web.forms.small import UsernameForm
 from tenpercent.web.pages import (

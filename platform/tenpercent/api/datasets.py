@@ -1,0 +1,101 @@
+from typing import Any, Literal
+
+from django.core.files.uploadedfile import UploadedFile
+from django.shortcuts import get_object_or_404
+from ninja import Router, Schema
+from ninja.responses import Status as Answer
+from pydantic import FiniteFloat
+
+from tenpercent.api.auth import TokenRequest
+from tenpercent.api.shapes import answers, multipart, text
+from tenpercent.datasets.models import Dataset
+from tenpercent.files import plain_name
+from tenpercent.refusals import Invalid
+from tenpercent.uploads import require_at_most
+from tenpercent.workflows import importing
+from tenpercent.workflows.access import require_right_to_organize
+from tenpercent_scoring.limits import DATASET_LIMITS
+from tenpercent_scoring.reading.options import DateOrder, ReadOptions
+
+router = Router(tags=["datasets"])
+
+ROLES = ("ratings", "items", "users", "implicit", "solution", "qualifying", "probe")
+
+
+class DatasetState(Schema):
+    id: int
+    name: str
+    status: Dataset.State
+    problem: str
+    checksum: str
+    statistics: dict[str, Any]
+    report: dict[str, Any]
+    item_columns: list[str]
+    user_columns: list[str]
+
+
+class Generating(Schema):
+    name: str = text(200)
+    size: Literal["tiny", "small", "medium", "netflix"]
+
+
+class Reading(Schema):
+    user_column: str = text(200, "")
+    item_column: str = text(200, "")
+    rating_column: str = text(200, "")
+    time_column: str = text(200, "")
+    scale: tuple[float, float] | None = None
+    date_order: DateOrder | None = None
+    unrated: FiniteFloat | None = None
+
+
+class Confirming(Schema):
+    item_columns: list[str] | None = None
+    user_columns: list[str] = []
+    terms: str = text(100_000, "")
+
+
+def _own(request: TokenRequest, dataset_id: int) -> Dataset:
+    return get_object_or_404(request.auth.datasets, pk=dataset_id)
+
+
+@router.post(
+    "/datasets",
+    response=answers(DatasetState, 202),
+    openapi_extra=multipart(ROLES, ["name"], required=["ratings"]),
+)
+def upload_dataset(request: TokenRequest) -> Answer[Dataset]:
+    """Poll it until it is no longer `reading`. With a `solution`, `ratings` is a ready-made train set."""
+    require_right_to_organize(request.auth)
+    require_at_most(request, DATASET_LIMITS.file_bytes)
+    uploads = {role: file for role in ROLES if isinstance(file := request.FILES.get(role), UploadedFile)}
+    if "ratings" not in uploads:
+        raise Invalid("Send the ratings as a file, in the multipart field “ratings”.")
+    name = plain_name(request.POST.get("name") or uploads["ratings"].name)
+    return Answer(202, importing.upload_dataset(request.auth, name, uploads))
+
+
+@router.post("/generated-datasets", response=answers(DatasetState, 202))
+def generate_dataset(request: TokenRequest, body: Generating) -> Answer[Dataset]:
+    """It needs no confirming."""
+    return Answer(202, importing.generate_dataset(request.auth, body.name, body.size))
+
+
+@router.get("/datasets/{int:dataset_id}", response=answers(DatasetState))
+def get_dataset(request: TokenRequest, dataset_id: int) -> Dataset:
+    return _own(request, dataset_id)
+
+
+@router.post("/datasets/{int:dataset_id}/read", response=answers(DatasetState, 202))
+def read_dataset_again(request: TokenRequest, dataset_id: int, body: Reading) -> Answer[Dataset]:
+    importing.read_again(_own(request, dataset_id), ReadOptions(**body.model_dump()))
+    return Answer(202, _own(request, dataset_id))
+
+
+@router.post("/datasets/{int:dataset_id}/confirm", response=answers(DatasetState))
+def confirm_dataset(request: TokenRequest, dataset_id: int, body: Confirming) -> Dataset:
+    """Fix it for good. By default, only the items' title, year and genres are published."""
+    dataset = _own(request, dataset_id)
+    item_columns = dataset.item_columns if body.item_columns is None else body.item_columns
+    importing.confirm(dataset, item_columns, body.user_columns, body.terms)
+    return _own(request, dataset_id)

@@ -1,0 +1,138 @@
+from dataclasses import asdict
+from typing import Annotated, Literal
+
+from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from ninja import Field, Router, Schema
+from ninja.responses import Status as Answer
+from pydantic import AfterValidator, AwareDatetime, ConfigDict
+
+from tenpercent.accounts.models import Account
+from tenpercent.api import competitions
+from tenpercent.api.auth import TokenRequest
+from tenpercent.api.competitions import CompetitionDetail
+from tenpercent.api.shapes import BINARY, Id, Slug, answers, text
+from tenpercent.competitions.calendar import require_plausible
+from tenpercent.competitions.models import Competition, Entry, Feedback
+from tenpercent.exports import export_response
+from tenpercent.workflows import announcing, closing, creating, opening
+from tenpercent.workflows.access import require_right_to_organize, visit
+from tenpercent.workflows.admitting import invitation_link
+from tenpercent_scoring.preview import Preview
+from tenpercent_scoring.split_rule import SplitRule
+
+router = Router(tags=["organizing"])
+
+Moment = Annotated[AwareDatetime, AfterValidator(require_plausible)]
+
+
+class Draft(Schema):
+    """What is left out comes from the preset."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    slug: Slug
+    title: str = text(120)
+    dataset: Id
+    preset: Literal["standard", "netflix", "classroom"] = "standard"
+    split_rule: SplitRule | None = None
+    description: str = text(100_000, "")
+    rules: str = text(100_000, "")
+    time_zone: str = text(64, "UTC")
+    closes_at: Moment | None = None
+    merges_close_at: Moment | None = None
+    entry: Entry | None = None
+    email_domains: str = text(500, "")
+    is_private: bool | None = None
+    feedback: Feedback | None = None
+    daily_quota: int | None = None
+    final_picks: int | None = None
+    most_members: int | None = None
+    requires_method: bool | None = None
+    target: float | None = Field(None, allow_inf_nan=False)
+    last_call_days: int | None = None
+
+
+class Setup(CompetitionDetail):
+    split_preview: Preview | None = Field(description="Null until the ratings are split.")
+    split_problem: str
+    already_public: float | None = Field(description="The hidden share that earlier competitions published.")
+    invitation: str | None
+
+    @staticmethod
+    def resolve_split_preview(competition: Competition) -> Preview | None:
+        return Preview(**competition.split.preview) if competition.prepared_split else None
+
+    @staticmethod
+    def resolve_already_public(competition: Competition) -> float | None:
+        return opening.already_public(competition) if competition.prepared_split else None
+
+    @staticmethod
+    def resolve_invitation(competition: Competition) -> str | None:
+        return invitation_link(competition.invitation_key) if competition.entry == Entry.LINK else None
+
+
+class Opening(Schema):
+    at: Moment | None = None
+    accept_reuse: bool = False
+
+
+class News(Schema):
+    title: str = text(120)
+    body: str = text(20_000)
+
+
+def _organized(request: TokenRequest, slug: str) -> tuple[Competition, Account]:
+    here = visit(request.auth, slug)
+    return here.competition, here.as_organizer()
+
+
+# All the methods of one address have to be on one router.
+@competitions.router.post(
+    "/competitions", response=answers(Setup, 201), url_name="list_competitions", tags=["organizing"]
+)
+def create_competition(request: TokenRequest, body: Draft) -> Answer[Competition]:
+    """Create a draft. Poll its `setup` until it has a `split_preview`, then open it."""
+    require_right_to_organize(request.auth)
+    settings = {name: value for name, value in body if value not in (None, "")}
+    dataset = get_object_or_404(request.auth.datasets, pk=settings.pop("dataset"))
+    if body.split_rule:
+        settings["split_rule"] = asdict(body.split_rule)
+    return Answer(
+        201, creating.create_draft(creating.plan_competition(request.auth, **settings), dataset, request.auth)
+    )
+
+
+@router.get("/competitions/{slug:slug}/setup", response=answers(Setup))
+def get_setup(request: TokenRequest, slug: str) -> Competition:
+    return _organized(request, slug)[0]
+
+
+@router.post("/competitions/{slug:slug}/open", response=answers(Setup))
+def open_competition(request: TokenRequest, slug: str, body: Opening) -> Competition:
+    """Now, or `at` a later time."""
+    return opening.open_competition(*_organized(request, slug), body.at, body.accept_reuse)
+
+
+@router.post("/competitions/{slug:slug}/announcements", response=answers(None, 204))
+def announce(request: TokenRequest, slug: str, body: News) -> Answer[None]:
+    announcing.announce(*_organized(request, slug), body.title, body.body)
+    return Answer(204, None)
+
+
+@router.post("/competitions/{slug:slug}/close", response=answers(CompetitionDetail))
+def close(request: TokenRequest, slug: str) -> Competition:
+    """Close now, and publish the results as soon as the last upload is scored. That cannot be undone."""
+    competition, organizer = _organized(request, slug)
+    closing.close(competition, organizer)
+    return closing.publish(competition, organizer)
+
+
+@router.get(
+    "/competitions/{slug:slug}/exports/{file:name}",
+    response=answers(None),
+    openapi_extra={"responses": {200: BINARY}},
+)
+def export(request: TokenRequest, slug: str, name: str) -> HttpResponseBase:
+    """`standings.csv`, `submissions.csv`, `roster.csv`, `submissions.zip` or `methods.zip`."""
+    return export_response(*_organized(request, slug), name)

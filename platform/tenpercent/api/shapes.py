@@ -1,0 +1,61 @@
+"""The pieces that the API's calls are described with."""
+
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, Generic, TypeVar
+
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from ninja import Field, Schema
+
+from tenpercent.standings.board import PAGE_SIZE
+
+T = TypeVar("T")
+
+Slug = Annotated[str, Field(pattern=r"^[-a-zA-Z0-9_]+$", min_length=1, max_length=50)]
+Id = Annotated[int, Field(ge=1, le=2**53)]
+ERRORS = frozenset({400, 401, 403, 404, 409, 411, 413, 416, 429, 503})
+BINARY = {"content": {"*/*": {"schema": {"type": "string", "format": "binary"}}}, "description": "The file"}
+
+
+def text(longest: int, default: Any = ...) -> Any:
+    """PostgreSQL cannot store a NUL."""
+    return Field(default, min_length=int(default is ...), max_length=longest, pattern=r"^[^\x00]*$")
+
+
+class Error(Schema):
+    message: str
+
+
+def answers(schema: Any, status: int = 200) -> dict[Any, Any]:
+    return {status: schema, ERRORS: Error}
+
+
+def multipart(files: Sequence[str], texts: Sequence[str], required: Sequence[str]) -> dict[str, Any]:
+    """Declared by hand: as parameters, the files would be read before their sender is checked."""
+    fields = {name: {"type": "string", "format": "binary"} for name in files}
+    fields |= {name: {"type": "string"} for name in texts}
+    schema = {"type": "object", "required": list(required), "properties": fields}
+    return {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": schema}}}}
+
+
+class Paging(Schema):
+    page: int = Field(1, ge=1, le=10**6)
+    page_size: int = Field(PAGE_SIZE, ge=1, le=500)
+
+
+class Paged(Schema, Generic[T]):
+    items: list[T]
+    count: int
+    page: int
+    pages: int
+
+
+def paged(rows: QuerySet[Any], paging: Paging, describe: Callable[[Any], object]) -> dict[str, object]:
+    pages = Paginator(rows, paging.page_size)
+    items = pages.page(paging.page) if paging.page <= pages.num_pages else ()
+    return {
+        "items": list(map(describe, items)),
+        "count": pages.count,
+        "page": paging.page,
+        "pages": pages.num_pages,
+    }

@@ -1,0 +1,159 @@
+from datetime import datetime
+
+from django.http import Http404
+from django.utils import timezone
+from ninja import Router, Schema
+from ninja.responses import Status as Answer
+
+from tenpercent.accounts.models import Account
+from tenpercent.api.auth import TokenRequest
+from tenpercent.api.competitions import CompetitionDetail
+from tenpercent.api.shapes import Id, answers, text
+from tenpercent.competitions.models import Competition
+from tenpercent.refusals import Invalid
+from tenpercent.standings.board import ranks_of, row_of
+from tenpercent.standings.models import Standing
+from tenpercent.standings.rows import next_anchor
+from tenpercent.submissions.quota import quota_of
+from tenpercent.workflows import joining, teaming
+from tenpercent.workflows.access import visit
+
+router = Router(tags=["teams"])
+
+
+class Joining(Schema):
+    rules_version: Id
+    team_name: str = text(60, "")
+
+
+class Naming(Schema):
+    name: str = text(60)
+
+
+class Inviting(Schema):
+    username: str = text(150, "")
+    team: str = text(60, "")
+
+
+class QuotaState(Schema):
+    allowed: int
+    left: int
+    resets_at: datetime
+
+
+class Target(Schema):
+    name: str
+    score: float
+
+
+class InvitationState(Schema):
+    id: int
+    host: str
+    guest: str
+
+
+class TeamState(Schema):
+    name: str
+    members: list[str]
+    rank: int | None
+    ranked_teams: int
+    quiz_rmse: float | None
+    next_anchor: Target | None
+    picks: list[int]
+    quota: QuotaState
+    invitations: list[InvitationState]
+
+
+def team_state(account: Account, slug: str) -> TeamState:
+    """Read afresh, since most calls have just changed it."""
+    here = visit(account, slug)
+    competition, (_, team) = here.competition, here.as_member()
+    row = row_of(competition, team.pk)
+    target = next_anchor(competition, row.score if row else None)
+    invitations = (team.invitations_sent.all() | team.invitations_received.all()).select_related(
+        "host", "guest"
+    )
+    return TeamState(
+        name=team.name,
+        members=[member.username for member in team.members],
+        rank=row.rank if row else None,
+        ranked_teams=len(ranks_of(competition)),
+        quiz_rmse=row.quiz_rmse if row else None,
+        next_anchor=Target.from_orm(target) if target else None,
+        picks=Standing.objects.filter(team=team).values_list("picks", flat=True).first() or [],
+        quota=QuotaState.from_orm(quota_of(competition, team, timezone.now())),
+        invitations=[
+            InvitationState(id=each.pk, host=each.host.name, guest=each.guest.name) for each in invitations
+        ],
+    )
+
+
+def _member(request: TokenRequest, slug: str) -> tuple[Competition, Account]:
+    here = visit(request.auth, slug)
+    return here.competition, here.as_member()[0]
+
+
+@router.post("/invitations/{slug:key}", response=answers(CompetitionDetail))
+def use_invitation(request: TokenRequest, key: str) -> Competition:
+    """Accept an organizer's invitation, by the key at the end of its link. Joining comes next."""
+    if (found := joining.find_invitation(key)) is None:
+        raise Http404
+    joining.accept_invitation(*found, request.auth)
+    return visit(request.auth, found[0].slug).competition
+
+
+@router.post("/competitions/{slug:slug}/requests", response=answers(None, 204))
+def ask_to_enter(request: TokenRequest, slug: str) -> Answer[None]:
+    """Where entry is by approval."""
+    joining.ask_to_enter(visit(request.auth, slug).competition, request.auth)
+    return Answer(204, None)
+
+
+@router.post("/competitions/{slug:slug}/join", response=answers(TeamState))
+def join(request: TokenRequest, slug: str, body: Joining) -> TeamState:
+    """Accept this version of the rules, and get a team of one if you have none."""
+    joining.join(visit(request.auth, slug).competition, request.auth, body.team_name, body.rules_version)
+    return team_state(request.auth, slug)
+
+
+@router.get("/competitions/{slug:slug}/team", response=answers(TeamState), url_name="team")
+def get_team(request: TokenRequest, slug: str) -> TeamState:
+    """Your team, with its rank, quota, picks and invitations. The first member is the captain."""
+    return team_state(request.auth, slug)
+
+
+@router.patch("/competitions/{slug:slug}/team", response=answers(TeamState), url_name="team")
+def rename_team(request: TokenRequest, slug: str, body: Naming) -> TeamState:
+    teaming.rename(*_member(request, slug), body.name)
+    return team_state(request.auth, slug)
+
+
+@router.post("/competitions/{slug:slug}/team/leave", response=answers(TeamState))
+def leave_team(request: TokenRequest, slug: str) -> TeamState:
+    teaming.leave(*_member(request, slug))
+    return team_state(request.auth, slug)
+
+
+@router.post("/competitions/{slug:slug}/team/invitations", response=answers(TeamState))
+def invite(request: TokenRequest, slug: str, body: Inviting) -> TeamState:
+    """Invite a person or a whole team to merge into yours."""
+    member = _member(request, slug)
+    if bool(body.username) == bool(body.team):
+        raise Invalid("Give either a username or a team.")
+    (teaming.invite_person if body.username else teaming.invite_team)(*member, body.username or body.team)
+    return team_state(request.auth, slug)
+
+
+@router.post(
+    "/competitions/{slug:slug}/team/invitations/{int:invitation_id}/accept", response=answers(TeamState)
+)
+def accept_invitation(request: TokenRequest, slug: str, invitation_id: int) -> TeamState:
+    teaming.accept(*_member(request, slug), invitation_id)
+    return team_state(request.auth, slug)
+
+
+@router.delete("/competitions/{slug:slug}/team/invitations/{int:invitation_id}", response=answers(TeamState))
+def drop_invitation(request: TokenRequest, slug: str, invitation_id: int) -> TeamState:
+    """Decline one, or take one back."""
+    teaming.drop_invitation(*_member(request, slug), invitation_id)
+    return team_state(request.auth, slug)

@@ -1,0 +1,188 @@
+"""Commands that talk to a server. httpx is imported only once one of them runs."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from tenpercent.cli.console import JsonFlag, notify, progress_bar, report, table
+from tenpercent_scoring.wording import printable
+
+if TYPE_CHECKING:
+    from tenpercent.client import Competition
+
+app = typer.Typer()
+
+Slug = Annotated[str, typer.Argument(help="The competition's name, as in /c/SLUG/.")]
+
+
+def _competition(slug: str) -> "Competition":
+    from tenpercent.client import Competition
+
+    return Competition(slug)
+
+
+def _harmless(text: str) -> list[str]:
+    return [printable(line, 2000) for line in text.splitlines()]
+
+
+@app.command()
+def login(
+    url: Annotated[str, typer.Argument(envvar="TENPERCENT_URL", help="The site's address.")],
+    token: Annotated[str | None, typer.Option(help="Default: asked for, or read from a pipe.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Check a token, and store it for this server."""
+    from tenpercent.client import Client, credentials
+
+    origin = credentials.origin_of(url)
+    if token is None:
+        asking = f"A token from {origin}/profile/"
+        token = (
+            typer.prompt(asking, hide_input=True, err=True) if sys.stdin.isatty() else sys.stdin.readline()
+        )
+    if not token.strip():
+        raise typer.BadParameter(f"Give a token from {origin}/profile/.", param_hint="--token")
+    username = Client(origin, token).call("GET", "me")["username"]
+    credentials.remember(origin, token.strip())
+    report({"url": origin, "username": username}, f"Logged in to {origin} as {username}.", as_json=as_json)
+
+
+@app.command()
+def competitions(as_json: JsonFlag = False) -> None:
+    """List the competitions that you can see."""
+    from tenpercent.client import Client
+
+    found = Client().competitions()
+    columns = {"slug": "Slug", "title": "Title", "phase": "Phase", "closes_at": "Deadline"}
+    report({"items": found}, table(found, columns), as_json=as_json)
+
+
+@app.command()
+def join(
+    slug: Slug,
+    team: Annotated[str, typer.Option(help="Your team's name. Default: your username.")] = "",
+    invitation: Annotated[str | None, typer.Option(help="The link that an organizer gave you.")] = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask. A script is never asked.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Accept a competition's rules, and get a team."""
+    competition = _competition(slug)
+    if invitation:
+        competition.use_invitation(invitation)
+    details = competition.details()
+    typer.echo("\n".join(_harmless(details["rules"])), err=True)
+    if sys.stdin.isatty() and not yes:
+        typer.confirm("Do you accept these rules?", abort=True, err=True)
+    joined = competition.join(team, details["rules_version"])
+    report(joined, f"You have accepted the rules, and compete as {joined['name']}.", as_json=as_json)
+
+
+@app.command()
+def download(
+    slug: Slug,
+    out: Annotated[Path | None, typer.Option(help="The folder. Default: the slug.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Fetch the data. It resumes, verifies checksums, and skips what is current."""
+    folder = out or Path(slug)
+    with progress_bar() as progress:
+        fetched = _competition(slug).download(folder, progress=progress)
+    rows = [{"name": name, "state": "fetched" if is_new else "current"} for name, is_new in fetched.items()]
+    report(
+        {"out": str(folder), "items": rows}, table(rows, {"name": str(folder), "state": ""}), as_json=as_json
+    )
+
+
+@app.command()
+def submit(
+    slug: Slug,
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
+    note: Annotated[str, typer.Option("--note", "-m", help="What you tried this time.")] = "",
+    wait: Annotated[bool, typer.Option(help="Wait for the score.")] = True,
+    as_json: JsonFlag = False,
+) -> None:
+    """Upload predictions, and show their score."""
+    from tenpercent.client.competition import NotScored
+
+    competition = _competition(slug)
+    try:
+        with progress_bar() as progress:
+            state = competition.submit(file, note, wait=wait, progress=progress)
+    except NotScored as error:
+        if as_json:
+            report(error.submission, "", as_json=True)
+        raise
+    team = competition.team()
+    notify(_harmless(state["message"]))
+    report(state | {"team": team}, "\n".join(_outcome(state, team)), as_json=as_json)
+
+
+def _outcome(state: dict[str, Any], team: dict[str, Any]) -> list[str]:
+    scores = [
+        f"{part} RMSE {rmse:.4f}"
+        for part in ("quiz", "test")
+        if (rmse := state.get(f"{part}_rmse")) is not None
+    ]
+    lines = [f"Submission {state['id']}: {', '.join(scores) or state['status']}."]
+    if team["rank"]:
+        lines.append(f"Your team's rank is {team['rank']:,} of {team['ranked_teams']:,}.")
+    if anchor := team["next_anchor"]:
+        lines.append(f"The next anchor to beat is {printable(anchor['name'])}, at {anchor['score']:.4f}.")
+    return [*lines, f"Quota left today: {team['quota']['left']} of {team['quota']['allowed']}."]
+
+
+def _scores(rows: list[dict[str, Any]]) -> dict[str, str]:
+    return {"quiz_rmse": "Quiz RMSE"} | (
+        {"test_rmse": "Test RMSE"} if any("test_rmse" in row for row in rows) else {}
+    )
+
+
+@app.command()
+def submissions(slug: Slug, as_json: JsonFlag = False) -> None:
+    """List your team's submissions, latest first."""
+    competition = _competition(slug)
+    picks = competition.team()["picks"]
+    found = [each | {"is_pick": each["id"] in picks} for each in competition.submissions()]
+    rows = [
+        each | {"pick": "pick" * each["is_pick"], "said": each["note"] or each["message"]} for each in found
+    ]
+    columns = {
+        "id": "Id",
+        "received_at": "Received",
+        "status": "Status",
+        **_scores(rows),
+        "pick": "Final",
+        "said": "Note",
+    }
+    report({"items": found}, table(rows, columns), as_json=as_json)
+
+
+@app.command()
+def pick(
+    slug: Slug,
+    ids: Annotated[list[int] | None, typer.Argument(help="With none, go back to the default.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Choose the submissions that count on the test."""
+    picks = _competition(slug).pick(ids or [])["picks"]
+    report(
+        {"picks": picks}, f"These count on the test: {', '.join(map(str, picks)) or 'none'}.", as_json=as_json
+    )
+
+
+@app.command()
+def leaderboard(slug: Slug, as_json: JsonFlag = False) -> None:
+    """Show the teams and the anchors."""
+    found = _competition(slug).leaderboard()
+    rows = [
+        row
+        | {
+            "rank": row["rank"] or "anchor",
+            "gain": None if row["improvement"] is None else f"{row['improvement']:+.2f}%",
+        }
+        for row in found
+    ]
+    columns = {"rank": "Rank", "name": "Name", **_scores(rows), "gain": "vs. house", "entries": "Entries"}
+    report({"items": found}, table(rows, columns), as_json=as_json)

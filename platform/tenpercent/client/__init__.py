@@ -1,0 +1,6 @@
+"""The participant's client. It loads neither Django nor numba, and pandas only when a table is asked for."""
+
+from tenpercent.client.competition import Competition
+from tenpercent.client.connection import Client, ServerError
+
+__all__ = ["Client", "Competition", "ServerError"]

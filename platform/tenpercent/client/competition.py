@@ -1,0 +1,153 @@
+import json
+import re
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import platformdirs
+
+from tenpercent.client.connection import Client, Json, ServerError
+from tenpercent.client.transfers import WatchedFile, fetch, packed
+from tenpercent_scoring.errors import InputError
+from tenpercent_scoring.progress import Progress, silent
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+BUNDLE = "data.zip"
+
+
+class Competition:
+    """One competition on a server. Predictions can be a path, a DataFrame, or an array in the rows' order."""
+
+    def __init__(self, slug: str, client: Client | None = None) -> None:
+        if not re.fullmatch(r"[\w-]+", slug):
+            raise InputError(f"Name a competition as in its address, /c/NAME/, not as {slug!r}.")
+        self.slug, self.client = slug, client or Client()
+        self._path = f"competitions/{slug}"
+
+    def details(self) -> Json:
+        return self._call("GET", "")
+
+    def use_invitation(self, link: str) -> None:
+        self.client.call("POST", f"invitations/{link.rstrip('/').rpartition('/')[2]}")
+
+    def join(self, team_name: str = "", rules_version: int | None = None) -> Json:
+        """Accept the rules, and return the team."""
+        version = rules_version or self.details()["rules_version"]
+        return self._call("POST", "/join", json={"rules_version": version, "team_name": team_name})
+
+    def team(self) -> Json:
+        return self._call("GET", "/team")
+
+    def submissions(self) -> list[Json]:
+        return list(self.client.every(f"{self._path}/submissions"))
+
+    def pick(self, submission_ids: Iterable[int]) -> Json:
+        """Choose what counts on the test. With no ids, go back to the default."""
+        return self._call("PUT", "/picks", json={"submissions": list(submission_ids)})
+
+    def leaderboard(self) -> list[Json]:
+        return list(self.client.every(f"{self._path}/leaderboard"))
+
+    def download(
+        self, out: Path | str, names: Iterable[str] | None = None, progress: Progress = silent
+    ) -> dict[str, bool]:
+        """Bring a folder up to date. Tells for each file whether it had to be fetched."""
+        offered = {file["name"]: file for file in self.client.call("GET", f"{self._path}/files")}
+        folder, fetched = Path(out), {}
+        folder.mkdir(parents=True, exist_ok=True)
+        for name in names or (name for name in offered if name != BUNDLE):
+            if name not in offered or Path(name).name != name:
+                raise InputError(f"There is no file {name!r}. There are: {', '.join(offered)}.")
+
+            def advance(done: int, name: str = name) -> None:
+                progress(done / offered[name]["size"], name)
+
+            fetched[name] = fetch(
+                self.client, f"{self._path}/files/{name}", offered[name], folder / name, advance
+            )
+        return fetched
+
+    def load(self, table: str) -> "pd.DataFrame":
+        """`train`, `probe`, `qualifying`, `items` and so on. The file is kept in your cache folder."""
+        import pandas as pd
+
+        path = self._cached(f"{table.removesuffix('.csv')}.csv")
+        dates = [name for name in pd.read_csv(path, nrows=0) if name == "date"]
+        # A ready-made split keeps its own ids, of which 007 is not 7, and NA is somebody's.
+        ids = {} if self._manifest["rule"] else {"user": str, "item": str}
+        return pd.read_csv(path, dtype=ids, parse_dates=dates, keep_default_na=False, na_values=[""])
+
+    def score_probe(self, predictions: Any) -> float:
+        """The RMSE of predictions for the probe's rows, as the server would score them, for free."""
+        from tenpercent_scoring.metrics import score
+        from tenpercent_scoring.reading.predictions import read_predictions
+        from tenpercent_scoring.solution import read_solution
+
+        probe = read_solution(self._cached("probe.csv"), scale=tuple(self._manifest["scale"]))
+        with _as_file(predictions) as path:
+            return score(probe, read_predictions(probe.qualifying, path).values).rmse
+
+    def submit(
+        self, predictions: Any, note: str = "", *, wait: bool = True, progress: Progress = silent
+    ) -> Json:
+        """Upload, and wait for the score. A file that is refused raises `ServerError` with the reason."""
+        with _as_file(predictions) as plain, packed(plain) as path:
+            size = path.stat().st_size or 1
+            with WatchedFile(path, lambda sent: progress(sent / size, "Uploading")) as file:
+                state = self._call(
+                    "POST", "/submissions", files={"file": (path.name, file)}, data={"note": note}
+                )
+        pause = 0.05
+        while wait and state["status"] in ("queued", "running"):
+            progress(1, "Waiting for the score")
+            time.sleep(pause := min(2, pause * 1.4))
+            state = self.client.call("GET", f"submissions/{state['id']}")
+        if state["status"] in ("refused", "failed"):
+            raise NotScored(state)
+        return state
+
+    def _call(self, method: str, path: str, **options: Any) -> Json:
+        return dict(self.client.call(method, self._path + path, **options))
+
+    def _cached(self, name: str) -> Path:
+        server = re.sub(r"\W+", "-", self.client.url)
+        folder = platformdirs.user_cache_path("tenpercent") / server
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.download(folder / self.slug, [name])
+        return folder / self.slug / name
+
+    @cached_property
+    def _manifest(self) -> Json:
+        return dict(json.loads(self._cached("manifest.json").read_bytes()))
+
+
+class NotScored(ServerError):
+    def __init__(self, submission: Json) -> None:
+        super().__init__(submission["message"])
+        self.submission = submission
+
+
+@contextmanager
+def _as_file(predictions: Any) -> Iterator[Path]:
+    """The server's own reader then makes sense of it, exactly as of any other upload."""
+    if isinstance(predictions, str | Path):
+        yield Path(predictions)
+        return
+    import numpy as np
+    import pandas as pd
+
+    with tempfile.TemporaryDirectory() as folder:
+        if isinstance(predictions, pd.Series) and predictions.index.nlevels == 2:
+            predictions = predictions.to_frame("prediction")
+        if isinstance(predictions, pd.DataFrame):
+            frame = predictions.reset_index(drop=not any(predictions.index.names)).rename(columns=str)
+            frame.to_parquet(path := Path(folder, "predictions.parquet"))
+        else:
+            np.save(path := Path(folder, "predictions.npy"), np.asarray(predictions, np.float64))
+        yield path

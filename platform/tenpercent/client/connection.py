@@ -1,0 +1,92 @@
+"""Talking to a server, and saying in one line why that did not work."""
+
+import time
+from collections.abc import Callable, Iterator
+from itertools import count
+from typing import Any, TypeVar
+
+import httpx
+
+from tenpercent.client import credentials
+from tenpercent_scoring.errors import InputError
+from tenpercent_scoring.wording import printable
+
+T = TypeVar("T")
+Json = dict[str, Any]
+
+PAUSES = (0.5, 1, 2, 4, 8, 15)
+PASSING_FAULTS = (502, 503, 504)
+
+
+class ServerError(InputError):
+    """The server refused, or could not be reached, in which case `status` is None."""
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__("\n".join(printable(line, 2000) for line in message.splitlines()))
+        self.status = status
+
+
+class Client:
+    """`url` and `token` default to TENPERCENT_URL and TENPERCENT_TOKEN, then to what `login` stored."""
+
+    def __init__(self, url: str | None = None, token: str | None = None) -> None:
+        self.url, token = credentials.resolve(url, token)
+        self._has_token, self._has_answered = bool(token), False
+        # httpx takes this header off a request that is redirected to another origin, such as file storage.
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        timeout = httpx.Timeout(120, connect=10)
+        self.http = httpx.Client(
+            base_url=f"{self.url}/api/v1/", headers=headers, timeout=timeout, follow_redirects=True
+        )
+
+    def competitions(self) -> list[Json]:
+        return list(self.every("competitions"))
+
+    def call(self, method: str, path: str, **options: Any) -> Any:
+        """Only for calls that are safe to repeat."""
+
+        def attempt() -> Any:
+            answer = self.checked(self.http.request(method, path, **options))
+            try:
+                return answer.json() if answer.content else None
+            except ValueError:
+                raise ServerError(f"{self.url} does not answer like a tenpercent site.") from None
+
+        return self.persist(attempt)
+
+    def every(self, path: str, **query: Any) -> Iterator[Json]:
+        """The items of all the pages of a list."""
+        for number in count(1):
+            page = self.call("GET", path, params={"page": number, "page_size": 500, **query})
+            yield from page["items"]
+            if number >= page["pages"]:
+                return
+
+    def persist(self, attempt: Callable[[], T]) -> T:
+        """Try again after a dropped connection or a busy server, but not if the server was never there."""
+        for pause in (*PAUSES, None):
+            try:
+                return attempt()
+            except httpx.RequestError as error:
+                if pause is None or (
+                    isinstance(error, httpx.ConnectError | httpx.ConnectTimeout) and not self._has_answered
+                ):
+                    raise ServerError(f"Cannot reach {self.url}: {error or type(error).__name__}") from None
+            except ServerError as error:
+                if pause is None or error.status not in PASSING_FAULTS:
+                    raise
+            time.sleep(pause)
+        raise AssertionError
+
+    def checked(self, answer: httpx.Response) -> httpx.Response:
+        self._has_answered = True
+        if answer.is_success:
+            return answer
+        if answer.status_code == 401 and not self._has_token:
+            raise ServerError(f"You are not logged in. Run `tenpercent login {self.url}`.", 401)
+        answer.read()
+        try:
+            message = str(answer.json()["message"])
+        except (ValueError, KeyError, TypeError):
+            message = f"{self.url} answered {answer.status_code} {answer.reason_phrase}."
+        raise ServerError(message, answer.status_code)

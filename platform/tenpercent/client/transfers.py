@@ -1,0 +1,77 @@
+"""Files to and from a server, in constant memory."""
+
+import gzip
+import hashlib
+import io
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from tenpercent.client.connection import Client, Json, ServerError
+
+PACKED = (".gz", ".bz2", ".xz", ".zip", ".xlsx", ".parquet")
+
+
+def _sha256(path: Path) -> str | None:
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def fetch(client: Client, address: str, file: Json, target: Path, advance: Callable[[int], None]) -> bool:
+    """Bring `target` up to date, going on from an earlier try. False if it already was."""
+    if _sha256(target) == file["sha256"]:
+        return False
+    part = target.with_name(f"{target.name}.part")
+    part.touch()
+
+    def attempt() -> None:
+        if (have := part.stat().st_size) >= file["size"]:
+            return
+        headers = {"Range": f"bytes={have}-", "Accept-Encoding": "identity"}
+        with client.http.stream("GET", address, headers=headers) as answer:
+            is_resumed = client.checked(answer).status_code == 206
+            with part.open("ab" if is_resumed else "wb") as out:
+                for block in answer.iter_bytes():
+                    out.write(block)
+                    advance(out.tell())
+
+    # What an earlier try left may belong to another file, so a mismatch gets one fresh start.
+    for _ in range(2):
+        client.persist(attempt)
+        if _sha256(part) == file["sha256"]:
+            part.replace(target)
+            return True
+        part.write_bytes(b"")
+    part.unlink()
+    raise ServerError(f"{target.name} did not arrive whole: its checksum is wrong.")
+
+
+@contextmanager
+def packed(path: Path) -> Iterator[Path]:
+    """The same content always packs to the same bytes, which is how the server knows a retry."""
+    if path.suffix.lower() in PACKED:
+        yield path
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        result = Path(folder, f"{path.name}.gz")
+        with (
+            path.open("rb") as source,
+            result.open("wb") as out,
+            gzip.GzipFile("", "wb", 1, out, mtime=0) as packer,
+        ):
+            shutil.copyfileobj(source, packer, 1 << 20)
+        yield result
+
+
+class WatchedFile(io.FileIO):
+    def __init__(self, path: Path, advance: Callable[[int], None]) -> None:
+        super().__init__(path)
+        self._advance = advance
+
+    def read(self, size: int | None = -1) -> bytes:
+        self._advance(self.tell())
+        return super().read(size)

@@ -1,0 +1,23 @@
+"""Taking uploads, for the pages and the API alike."""
+
+from django.core.files.uploadedfile import UploadedFile
+from django.http import HttpRequest
+
+from tenpercent.refusals import Invalid, TooLarge
+
+
+def body_length(request: HttpRequest) -> int:
+    length = request.headers.get("Content-Length", "")
+    return int(length) if length.isdecimal() else 0
+
+
+def require_at_most(request: HttpRequest, most_bytes: int) -> None:
+    if (length := body_length(request)) > most_bytes:
+        raise TooLarge(f"This upload has {length:,} bytes, and the limit is {most_bytes:,}.")
+
+
+def uploaded_file(request: HttpRequest) -> UploadedFile:
+    upload = request.FILES.get("file")
+    if not isinstance(upload, UploadedFile):
+        raise Invalid("Send the predictions as a file, in the multipart field “file”.")
+    return upload

@@ -1,0 +1,58 @@
+import threading
+
+import pytest
+from tests.support.world import client_of
+
+from tenpercent import downloads
+
+BOARD, TRAIN = "/api/v1/competitions/prize/leaderboard", "/api/v1/competitions/prize/files/train.csv"
+
+
+def test_the_boards_etag_holds_until_a_score_changes_it(world, client):
+    seen = {"If-None-Match": client.get(BOARD)["ETag"]}
+    assert client.get(BOARD, headers=seen).status_code == 304
+    world.scored(world.member("one"), 0.9)
+    assert client.get(BOARD, headers=seen).json()["items"][0]["quiz_rmse"] == 0.9
+
+
+@pytest.mark.parametrize(
+    ("asked", "part"),
+    [
+        ("5-9", slice(5, 10)),
+        ("100-", slice(100, None)),
+        ("-7", slice(-7, None)),
+        ("3-99999999", slice(3, None)),
+    ],
+)
+def test_a_range_of_a_file(world, asked, part):
+    client = client_of(world.organizer)
+    whole = client.get(TRAIN)
+    content = whole.getvalue()
+    answer = client.get(TRAIN, headers={"Range": f"bytes={asked}", "If-Range": whole["ETag"]})
+    assert (answer.status_code, answer.getvalue()) == (206, content[part])
+    assert client.get(TRAIN, headers={"Range": f"bytes={asked}", "If-Range": '"other"'}).getvalue() == content
+
+
+def test_a_download_holds_a_slot_until_it_ends(world, monkeypatch):
+    monkeypatch.setattr(downloads, "_slots", threading.BoundedSemaphore(1))
+    monkeypatch.setattr(downloads, "BLOCK_BYTES", 1000)
+    client = client_of(world.organizer)
+    first, second = client.get(TRAIN), client.get(TRAIN)
+    assert (second.status_code, "Retry-After" in second) == (503, True)
+    assert first.getvalue() == client.get(TRAIN).getvalue()
+
+
+def test_every_error_has_one_shape(world):
+    client = client_of(world.member("one"))
+    answers = [
+        client.get("/api/v1/nowhere"),
+        client.delete(BOARD),
+        client.get(BOARD, {"page": 0}),
+        client.get(TRAIN, headers={"Range": "bytes=99999999-"}),
+        client.post("/api/v1/competitions/prize/join", "{", "application/json"),
+        client.generic("POST", "/api/v1/competitions/prize/submissions", "x", "multipart/form-data"),
+        client.post("/api/v1/competitions/prize/close"),
+        client_of(None).get(TRAIN),
+    ]
+    assert [answer.status_code for answer in answers] == [404, 405, 400, 416, 400, 400, 403, 401]
+    assert all(answer.json().keys() == {"message"} for answer in answers)
