@@ -19,5 +19,5 @@ def require_at_most(request: HttpRequest, most_bytes: int) -> None:
 def uploaded_file(request: HttpRequest) -> UploadedFile:
     upload = request.FILES.get("file")
     if not isinstance(upload, UploadedFile):
-        raise Invalid("Send the predictions as a file, in the multipart field “file”.")
+        raise Invalid("Send a file in the multipart field “file”.")
     return upload

@@ -102,3 +102,23 @@ def test_importing_the_client_or_the_command_loads_nothing_heavy():
     code = "import sys, tenpercent.client, tenpercent.cli.main; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"django", "celery", "numba", "numpy", "pandas"} & set(loaded)
+
+
+def test_a_download_that_keeps_making_headway_is_never_given_up(serve, tmp_path):
+    def answer(handler, attempt):
+        handler.send(206, CONTENT[(attempt - 1) * 32_000 :][:32_000], **{"Content-Length": len(CONTENT)})
+
+    url, _ = serve(answer)
+    assert Competition("demo", Client(url, "secret")).download(tmp_path) == {"train.csv": True}
+
+
+def test_a_site_that_has_moved_says_where_to(serve):
+    url, _ = serve(lambda handler, attempt: handler.send(301, b"", Location="https://new.example/api/v1/me"))
+    with pytest.raises(ServerError, match=r"redirects to https://new\.example\."):
+        Client(url, "secret").call("GET", "me")
+
+
+@pytest.mark.parametrize("address", ["localhost:80a", "http://[::1", "ftp://files.example", ""])
+def test_a_mistyped_address_is_explained(address):
+    with pytest.raises(InputError, match="looks like"):
+        credentials.origin_of(address)

@@ -56,3 +56,10 @@ def test_every_error_has_one_shape(world):
     ]
     assert [answer.status_code for answer in answers] == [404, 405, 400, 416, 400, 400, 403, 401]
     assert all(answer.json().keys() == {"message"} for answer in answers)
+
+
+def test_a_required_method_is_asked_for_and_can_be_attached(world):
+    world.change(requires_method=True)
+    client, team = client_of(world.member("one")), "/api/v1/competitions/prize/team"
+    assert client.get(team).json()["must_attach_method"]
+    assert not client.post(f"{team}/methods", {"description": "Blended."}).json()["must_attach_method"]

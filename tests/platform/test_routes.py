@@ -49,10 +49,10 @@ TABLE = [
     ("POST", ORGANIZERS, "upload_anchor change_anchor renew_link upload_roster mail_roster remove_seat"),
     ("POST", ORGANIZERS, "decide_request add_organizer remove_organizer rescore_all rule_on_submission"),
     ("POST", ORGANIZERS, "retry_job hidden_file release_solution allow_late"),
-    ("GET", EVERYONE, "api:list_competitions api:get_competition api:openapi-view"),
+    ("GET", EVERYONE, "api:list_competitions api:get_competition api:announcements api:openapi-view"),
     ("GET", SIGNED_IN, "api:me"),
     ("POST", SIGNED_IN - ORGANIZERS, "api:use_invitation api:ask_to_enter"),
-    ("POST", TEAMS, "api:join api:leave_team api:invite"),
+    ("POST", TEAMS, "api:join api:post_method api:leave_team api:invite"),
     ("GET", TEAMS | ORGANIZERS, "api:list_files"),
     ("GET", TEAMS, "api:submit api:team"),
     ("PATCH", TEAMS, "api:team"),
@@ -62,7 +62,7 @@ TABLE = [
     ("POST", CREATORS, "api:upload_dataset api:generate_dataset"),
     ("GET", ORGANIZERS, "api:get_dataset api:get_setup api:export"),
     ("POST", ORGANIZERS, "api:read_dataset_again api:confirm_dataset api:list_competitions"),
-    ("POST", ORGANIZERS, "api:open_competition api:announce"),
+    ("POST", ORGANIZERS, "api:open_competition api:announcements"),
     # allauth's
     ("GET", EVERYONE, "account_login account_logout account_signup account_inactive account_confirm_email"),
     ("GET", EVERYONE, "account_email_verification_sent account_reset_password account_reset_password_done"),
@@ -83,7 +83,7 @@ TABLE = [
     ("GET", NOBODY, "openid_connect_login openid_connect_callback openid_connect_logout"),
     ("GET", EVERYONE, "openid_connect_logout_callback openid_connect_backchannel_logout"),
 ]
-PUBLIC_API = ("api:get_leaderboard", "api:get_competition")
+PUBLIC_API = ("api:get_leaderboard", "api:get_competition", "api:announcements")
 CASES = [
     (method, route, who)
     for methods, who, routes in TABLE
@@ -138,7 +138,11 @@ def test_a_private_competition_or_a_draft_is_a_404_to_outsiders_on_every_route(
     stage.accounts = {role: account for role, account in stage.accounts.items() if role not in insiders}
     for method, route, by_role in answers(stage, [case for case in CASES if "slug" in ROUTES[case[1]]]):
         for role, answer in by_role.items():
-            needs_token = role == "anonymous" and route.startswith("api:") and route not in PUBLIC_API
+            needs_token = (
+                role == "anonymous"
+                and route.startswith("api:")
+                and not (method == "GET" and route in PUBLIC_API)
+            )
             assert answer.status_code == (401 if needs_token else 404), (method, route, role)
     assert not any("/c/prize/" in client_of(account).get("/").text for account in stage.accounts.values())
 

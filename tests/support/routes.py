@@ -83,7 +83,7 @@ class Stage:
             "api:put_picks": {"submissions": []},
             "api:generate_dataset": {"name": "New", "size": "tiny"},
             "api:list_competitions": {"slug": "new", "title": "New", "dataset": self.values["dataset_id"]},
-            "api:announce": {"title": "News", "body": "Text"},
+            "api:announcements": {"title": "News", "body": "Text"},
         }
         return json.dumps(bodies.get(route, {})) if route.startswith("api:") else ""
 

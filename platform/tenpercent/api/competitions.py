@@ -38,8 +38,15 @@ class CompetitionDetail(CompetitionSummary):
     feedback: Feedback
     final_picks: int
     most_members: int
+    requires_method: bool
     house_model: str
     target: float | None
+
+
+class AnnouncementState(Schema):
+    title: str
+    body: str
+    at: datetime
 
 
 class PublishedFile(Schema):
@@ -81,6 +88,18 @@ def list_competitions(request: TokenRequest, paging: Query[Paging]) -> object:
 @router.get("/competitions/{slug:slug}", auth=TOKEN_OPTIONAL, response=answers(CompetitionDetail))
 def get_competition(request: TokenRequest, slug: str) -> Competition:
     return visit(caller(request), slug).competition
+
+
+@router.get(
+    "/competitions/{slug:slug}/announcements",
+    auth=TOKEN_OPTIONAL,
+    response=answers(Paged[AnnouncementState]),
+    url_name="announcements",
+)
+def list_announcements(request: TokenRequest, slug: str, paging: Query[Paging]) -> object:
+    return paged(
+        visit(caller(request), slug).competition.announcements.all(), paging, AnnouncementState.from_orm
+    )
 
 
 @router.get("/competitions/{slug:slug}/files", response=answers(list[PublishedFile]))

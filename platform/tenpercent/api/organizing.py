@@ -114,7 +114,12 @@ def open_competition(request: TokenRequest, slug: str, body: Opening) -> Competi
     return opening.open_competition(*_organized(request, slug), body.at, body.accept_reuse)
 
 
-@router.post("/competitions/{slug:slug}/announcements", response=answers(None, 204))
+@competitions.router.post(
+    "/competitions/{slug:slug}/announcements",
+    response=answers(None, 204),
+    url_name="announcements",
+    tags=["organizing"],
+)
 def announce(request: TokenRequest, slug: str, body: News) -> Answer[None]:
     announcing.announce(*_organized(request, slug), body.title, body.body)
     return Answer(204, None)

@@ -8,15 +8,17 @@ from ninja.responses import Status as Answer
 from tenpercent.accounts.models import Account
 from tenpercent.api.auth import TokenRequest
 from tenpercent.api.competitions import CompetitionDetail
-from tenpercent.api.shapes import Id, answers, text
+from tenpercent.api.shapes import Id, answers, multipart, text
 from tenpercent.competitions.models import Competition
 from tenpercent.refusals import Invalid
 from tenpercent.standings.board import ranks_of, row_of
 from tenpercent.standings.models import Standing
 from tenpercent.standings.rows import next_anchor
 from tenpercent.submissions.quota import quota_of
+from tenpercent.uploads import require_at_most, uploaded_file
 from tenpercent.workflows import joining, teaming
 from tenpercent.workflows.access import visit
+from tenpercent.workflows.picking import MOST_METHOD_BYTES, attach_method, owes_method
 
 router = Router(tags=["teams"])
 
@@ -62,6 +64,8 @@ class TeamState(Schema):
     picks: list[int]
     quota: QuotaState
     invitations: list[InvitationState]
+    must_attach_method: bool
+    disqualified_for: str
 
 
 def team_state(account: Account, slug: str) -> TeamState:
@@ -80,6 +84,8 @@ def team_state(account: Account, slug: str) -> TeamState:
         ranked_teams=len(ranks_of(competition)),
         quiz_rmse=row.quiz_rmse if row else None,
         next_anchor=Target.from_orm(target) if target else None,
+        must_attach_method=owes_method(competition, team),
+        disqualified_for=team.disqualified_for,
         picks=Standing.objects.filter(team=team).values_list("picks", flat=True).first() or [],
         quota=QuotaState.from_orm(quota_of(competition, team, timezone.now())),
         invitations=[
@@ -156,4 +162,18 @@ def accept_invitation(request: TokenRequest, slug: str, invitation_id: int) -> T
 def drop_invitation(request: TokenRequest, slug: str, invitation_id: int) -> TeamState:
     """Decline one, or take one back."""
     teaming.drop_invitation(*_member(request, slug), invitation_id)
+    return team_state(request.auth, slug)
+
+
+@router.post(
+    "/competitions/{slug:slug}/team/methods",
+    response=answers(TeamState),
+    openapi_extra=multipart(["file"], ["description"], required=[]),
+)
+def post_method(request: TokenRequest, slug: str) -> TeamState:
+    """Attach your code, a description, or both. Some competitions rank only the teams that have."""
+    member = _member(request, slug)
+    require_at_most(request, MOST_METHOD_BYTES)
+    upload = uploaded_file(request) if "file" in request.FILES else None
+    attach_method(*member, request.POST.get("description", "").replace("\0", ""), upload)
     return team_state(request.auth, slug)

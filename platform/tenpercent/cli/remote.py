@@ -116,6 +116,8 @@ def submit(
         raise
     team = competition.team()
     notify(_harmless(state["message"]))
+    if team["must_attach_method"]:
+        notify([f"To be ranked in the results, attach your method: tenpercent attach {slug} FILE"])
     report(state | {"team": team}, "\n".join(_outcome(state, team)), as_json=as_json)
 
 
@@ -126,7 +128,9 @@ def _outcome(state: dict[str, Any], team: dict[str, Any]) -> list[str]:
         if (rmse := state.get(f"{part}_rmse")) is not None
     ]
     lines = [f"Submission {state['id']}: {', '.join(scores) or state['status']}."]
-    if team["rank"]:
+    if state["is_late"]:
+        lines.append("It is late, so it is not ranked.")
+    elif team["rank"]:
         lines.append(f"Your team's rank is {team['rank']:,} of {team['ranked_teams']:,}.")
     if anchor := team["next_anchor"]:
         lines.append(f"The next anchor to beat is {printable(anchor['name'])}, at {anchor['score']:.4f}.")
@@ -146,7 +150,12 @@ def submissions(slug: Slug, as_json: JsonFlag = False) -> None:
     picks = competition.team()["picks"]
     found = [each | {"is_pick": each["id"] in picks} for each in competition.submissions()]
     rows = [
-        each | {"pick": "pick" * each["is_pick"], "said": each["note"] or each["message"]} for each in found
+        each
+        | {
+            "pick": "late" if each["is_late"] else "pick" * each["is_pick"],
+            "said": each["note"] or each["message"],
+        }
+        for each in found
     ]
     columns = {
         "id": "Id",
@@ -170,6 +179,14 @@ def pick(
     report(
         {"picks": picks}, f"These count on the test: {', '.join(map(str, picks)) or 'none'}.", as_json=as_json
     )
+
+
+@app.command()
+def attach(
+    slug: Slug, file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)], as_json: JsonFlag = False
+) -> None:
+    """Attach your code or write-up, for your team and the organizers."""
+    report(_competition(slug).attach_method(file), f"Attached {file.name}.", as_json=as_json)
 
 
 @app.command()

@@ -38,8 +38,22 @@ class Competition:
 
     def join(self, team_name: str = "", rules_version: int | None = None) -> Json:
         """Accept the rules, and return the team."""
-        version = rules_version or self.details()["rules_version"]
-        return self._call("POST", "/join", json={"rules_version": version, "team_name": team_name})
+        details = self.details()
+        answers = {"rules_version": rules_version or details["rules_version"], "team_name": team_name}
+        try:
+            return self._call("POST", "/join", json=answers)
+        except ServerError as refusal:
+            if refusal.status != 403 or details["entry"] != "approval":
+                raise
+            self.client.call("POST", f"{self._path}/requests")
+            raise ServerError(
+                f"{refusal} They have your request; join again once it is granted.", 403
+            ) from None
+
+    def attach_method(self, path: Path | str) -> Json:
+        """Attach your code or write-up. Each call attaches another."""
+        with Path(path).open("rb") as file:
+            return self._call("POST", "/team/methods", files={"file": (Path(path).name, file)})
 
     def team(self) -> Json:
         return self._call("GET", "/team")
@@ -146,7 +160,8 @@ def _as_file(predictions: Any) -> Iterator[Path]:
         if isinstance(predictions, pd.Series) and predictions.index.nlevels == 2:
             predictions = predictions.to_frame("prediction")
         if isinstance(predictions, pd.DataFrame):
-            frame = predictions.reset_index(drop=not any(predictions.index.names)).rename(columns=str)
+            levels = [name for name in predictions.index.names if name and name not in predictions]
+            frame = predictions.reset_index(levels).reset_index(drop=True).rename(columns=str)
             frame.to_parquet(path := Path(folder, "predictions.parquet"))
         else:
             np.save(path := Path(folder, "predictions.npy"), np.asarray(predictions, np.float64))

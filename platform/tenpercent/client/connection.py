@@ -15,15 +15,16 @@ T = TypeVar("T")
 Json = dict[str, Any]
 
 PAUSES = (0.5, 1, 2, 4, 8, 15)
+LONGEST_QUEUE_SECONDS = 1800
 PASSING_FAULTS = (502, 503, 504)
 
 
 class ServerError(InputError):
     """The server refused, or could not be reached, in which case `status` is None."""
 
-    def __init__(self, message: str, status: int | None = None) -> None:
+    def __init__(self, message: str, status: int | None = None, retry_after: int = 0) -> None:
         super().__init__("\n".join(printable(line, 2000) for line in message.splitlines()))
-        self.status = status
+        self.status, self.retry_after = status, retry_after
 
 
 class Client:
@@ -32,12 +33,9 @@ class Client:
     def __init__(self, url: str | None = None, token: str | None = None) -> None:
         self.url, token = credentials.resolve(url, token)
         self._has_token, self._has_answered = bool(token), False
-        # httpx takes this header off a request that is redirected to another origin, such as file storage.
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         timeout = httpx.Timeout(120, connect=10)
-        self.http = httpx.Client(
-            base_url=f"{self.url}/api/v1/", headers=headers, timeout=timeout, follow_redirects=True
-        )
+        self.http = httpx.Client(base_url=f"{self.url}/api/v1/", headers=headers, timeout=timeout)
 
     def competitions(self) -> list[Json]:
         return list(self.every("competitions"))
@@ -62,26 +60,39 @@ class Client:
             if number >= page["pages"]:
                 return
 
-    def persist(self, attempt: Callable[[], T]) -> T:
-        """Try again after a dropped connection or a busy server, but not if the server was never there."""
-        for pause in (*PAUSES, None):
+    def persist(self, attempt: Callable[[], T], headway: Callable[[], int] = lambda: 0) -> T:
+        """Try again after a dropped connection or a busy server, but not if the server was never there.
+
+        The tries start afresh whenever `headway` has grown.
+        """
+        pauses, reached, patience = iter(PAUSES), headway(), time.monotonic() + LONGEST_QUEUE_SECONDS
+        while True:
             try:
                 return attempt()
             except httpx.RequestError as error:
-                if pause is None or (
-                    isinstance(error, httpx.ConnectError | httpx.ConnectTimeout) and not self._has_answered
-                ):
-                    raise ServerError(f"Cannot reach {self.url}: {error or type(error).__name__}") from None
+                failure = ServerError(f"Cannot reach {self.url}: {str(error) or type(error).__name__}")
+                if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout) and not self._has_answered:
+                    raise failure from None
             except ServerError as error:
-                if pause is None or error.status not in PASSING_FAULTS:
+                if error.status not in PASSING_FAULTS:
                     raise
-            time.sleep(pause)
-        raise AssertionError
+                failure = error
+            if headway() > reached:
+                pauses, reached = iter(PAUSES), headway()
+            if failure.retry_after and time.monotonic() < patience:
+                time.sleep(min(failure.retry_after, 60))
+            elif (pause := next(pauses, None)) is not None:
+                time.sleep(pause)
+            else:
+                raise failure
 
     def checked(self, answer: httpx.Response) -> httpx.Response:
         self._has_answered = True
         if answer.is_success:
             return answer
+        if answer.is_redirect:
+            moved_to = answer.headers.get("Location", "").partition("/api/")[0]
+            raise ServerError(f"{self.url} redirects to {moved_to}. Log in at the site's own address.")
         if answer.status_code == 401 and not self._has_token:
             raise ServerError(f"You are not logged in. Run `tenpercent login {self.url}`.", 401)
         answer.read()
@@ -89,4 +100,5 @@ class Client:
             message = str(answer.json()["message"])
         except (ValueError, KeyError, TypeError):
             message = f"{self.url} answered {answer.status_code} {answer.reason_phrase}."
-        raise ServerError(message, answer.status_code)
+        wait = answer.headers.get("Retry-After", "")
+        raise ServerError(message, answer.status_code, int(wait) if wait.isdecimal() else 0)

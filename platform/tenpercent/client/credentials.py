@@ -3,10 +3,11 @@
 import json
 import os
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
+import httpx
 import platformdirs
 
 from tenpercent_scoring.errors import InputError
@@ -14,10 +15,11 @@ from tenpercent_scoring.errors import InputError
 
 def origin_of(url: str) -> str:
     """Takes the address of any page on the site."""
-    parts = urlsplit(url if "//" in url else f"https://{url}")
-    if parts.scheme not in ("http", "https") or not parts.hostname:
-        raise InputError(f"A server's address looks like https://prize.example.org, not {url}")
-    return f"{parts.scheme}://{parts.netloc.lower()}"
+    with suppress(httpx.InvalidURL):
+        parts = httpx.URL(url if "//" in url else f"https://{url}")
+        if parts.scheme in ("http", "https") and parts.host:
+            return f"{parts.scheme}://{parts.netloc.decode()}"
+    raise InputError(f"A server's address looks like https://prize.example.org, not {url}")
 
 
 def path() -> Path:

@@ -32,7 +32,8 @@ def fetch(client: Client, address: str, file: Json, target: Path, advance: Calla
         if (have := part.stat().st_size) >= file["size"]:
             return
         headers = {"Range": f"bytes={have}-", "Accept-Encoding": "identity"}
-        with client.http.stream("GET", address, headers=headers) as answer:
+        # httpx takes the token off a request that is redirected to another origin, such as file storage.
+        with client.http.stream("GET", address, headers=headers, follow_redirects=True) as answer:
             is_resumed = client.checked(answer).status_code == 206
             with part.open("ab" if is_resumed else "wb") as out:
                 for block in answer.iter_bytes():
@@ -41,7 +42,7 @@ def fetch(client: Client, address: str, file: Json, target: Path, advance: Calla
 
     # What an earlier try left may belong to another file, so a mismatch gets one fresh start.
     for _ in range(2):
-        client.persist(attempt)
+        client.persist(attempt, headway=lambda: part.stat().st_size)
         if _sha256(part) == file["sha256"]:
             part.replace(target)
             return True

@@ -140,7 +140,9 @@ def _team_rows(
             chosen, status=Status.SCORED, is_late=False, received_at__lte=at
         )
         entries = dict(scored.values_list("team").annotate(Count("pk")))
-        rows = [row.as_of(competition, steps[row.id], entries[row.id]) for row in rows if row.id in steps]
+        rows = [
+            row.as_of(competition, steps[row.id], entries.get(row.id, 0)) for row in rows if row.id in steps
+        ]
     # Once final, a team's move is from its place on the quiz.
     before = _ranks(competition, competition.revision, at - DAY if at else competition.final_at or since)
     ranked = (

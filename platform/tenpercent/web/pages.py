@@ -19,6 +19,7 @@ from tenpercent.accounts.models import Account
 from tenpercent.competitions.admission import has_accepted_rules
 from tenpercent.refusals import Forbidden, Invalid
 from tenpercent.workflows.access import Visit, visit
+from tenpercent.workflows.picking import owes_method
 from tenpercent_scoring.errors import InputError
 
 M = TypeVar("M", bound=Model)
@@ -74,7 +75,7 @@ def show(request: HttpRequest, here: Visit, template: str, /, **context: object)
     context |= {"here": here, "competition": competition}
     if here.team and here.account and not competition.is_final:
         context["must_accept_rules"] = not has_accepted_rules(competition, here.account)
-        context["must_attach_method"] = competition.requires_method and not here.team.methods.exists()
+        context["must_attach_method"] = owes_method(competition, here.team)
     return render(request, template, context)
 
 

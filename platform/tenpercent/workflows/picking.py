@@ -13,6 +13,7 @@ from tenpercent.competitions.locking import locked
 from tenpercent.competitions.models import Competition
 from tenpercent.refusals import Invalid, Refusal
 from tenpercent.submissions.models import Status
+from tenpercent.teams.models import Team
 from tenpercent.workflows.access import team_under_lock
 from tenpercent.workflows.ranking import rerank
 
@@ -33,6 +34,10 @@ def set_picks(competition: Competition, account: Account, submission_ids: Collec
         team.submissions.update(is_pick=False)
         chosen.update(is_pick=True)
         rerank(competition, team.pk)
+
+
+def owes_method(competition: Competition, team: Team) -> bool:
+    return competition.requires_method and not competition.is_final and not team.methods.exists()
 
 
 def attach_method(

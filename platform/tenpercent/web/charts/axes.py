@@ -23,7 +23,7 @@ class Axis:
 
 def number_axis(title: str, values: Iterable[float], *, from_zero: bool = False, whole: bool = False) -> Axis:
     low, high = min(values := list(values)), max(values)
-    margin = (high - low) * 0.06 or abs(high) * 0.01 or 1
+    margin = round(high - low, 9) * 0.06 or abs(high) * 0.01 or 1
     low, high = 0 if from_zero else low - margin, high + margin
     power = 10.0 ** math.floor(math.log10((high - low) / 5))
     step = max(whole, next(lead * power for lead in (1, 2, 5, 10) if (high - low) / (lead * power) <= 6))

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from django.http import Http404, HttpRequest, HttpResponse
 
+from tenpercent.datasets.models import Split
 from tenpercent.explore.library import Library, library_of
 from tenpercent.web.charts.data import item_map
 from tenpercent.web.pages import in_competition, search_text, show
@@ -32,6 +33,12 @@ def explore(request: HttpRequest, here: Visit) -> HttpResponse:
     )
 
 
+def _levels(split: Split) -> list[float]:
+    """The ratings that users gave; on a fine scale, the starts of its bands."""
+    starts = [float(label.rstrip("+")) for label, _ in split.files.get(name="train.csv").portrait["ratings"]]
+    return sorted({split.scale_high, *(max(start, split.scale_low) for start in starts)})
+
+
 @in_competition
 def recommend(request: HttpRequest, here: Visit) -> HttpResponse:
     if (library := _library(here)) is None:
@@ -54,6 +61,6 @@ def recommend(request: HttpRequest, here: Visit) -> HttpResponse:
         here,
         "explore/recommend.html",
         offered=[(item, ratings.get(item.id)) for item in offered],
-        levels=[low + (high - low) * step / 4 for step in range(5)],
+        levels=_levels(here.competition.split),
         recommended=library.recommend(ratings, 10) if ratings else [],
     )

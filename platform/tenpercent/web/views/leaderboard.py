@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.clickjacking import xframe_options_exempt
+from django_htmx.http import HttpResponseClientRefresh
 
 from tenpercent.anchors.models import Anchor
 from tenpercent.competitions.models import Competition
@@ -39,16 +40,26 @@ def _past(request: HttpRequest, competition: Competition) -> tuple[date | None, 
 @in_competition
 def leaderboard(request: HttpRequest, here: Visit) -> HttpResponse:
     competition, team_id = here.competition, here.team.pk if here.team else None
-    if request.headers.get("Board-Revision") == competition.revision:
+    # Moves and the footer change with the hour. A new phase changes more than the table.
+    revision, seen = (
+        f"{competition.phase}-{timezone.now():%d%H}-{competition.revision}",
+        request.headers.get("Board-Revision"),
+    )
+    if seen == revision:
         return HttpResponse(status=204)
+    if seen and not seen.startswith(competition.phase):
+        return HttpResponseClientRefresh()
     (day, at), search = _past(request, competition), search_text(request)
     page = board.board_page(competition, page_number(request), at=at, search=search)
+    if page.number > page.pages:
+        page = board.board_page(competition, page.pages, at=at, search=search)
     mine = board.row_of(competition, team_id, at) if team_id else None
     return show(
         request,
         here,
         "board/leaderboard.html",
         page=page,
+        revision=revision,
         rows=rows_html(competition, page.rows, team_id),
         pinned=rows_html(competition, [mine], team_id) if mine and mine not in page.rows[:12] else "",
         shows_test=competition.is_final and not at,

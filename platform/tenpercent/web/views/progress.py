@@ -6,7 +6,7 @@ from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
-from tenpercent.jobs.models import UNFINISHED
+from tenpercent.jobs.models import UNFINISHED, Job
 from tenpercent.jobs.queueing import jobs_of
 from tenpercent.standings import board
 from tenpercent.standings.rows import anchor_rows, next_anchor
@@ -79,6 +79,7 @@ def results(request: HttpRequest, here: Visit) -> HttpResponse:
         rows=[(row, analyses.get((row.kind, row.id))) for row in page.rows],
         winner=board.winner(competition),
         tied=tied - 1 if tied else None,
+        has_failed=jobs_of(ANALYSE, competition.pk).filter(state=Job.State.FAILED).exists(),
         is_waiting=jobs_of(ANALYSE, competition.pk).filter(state__in=UNFINISHED).exists(),
         chart=quiz_against_test(competition, sorted(plotted, key=lambda row: row.position))
         if page.teams
