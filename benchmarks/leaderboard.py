@@ -13,6 +13,7 @@ import statistics
 import subprocess
 import sys
 import time
+import tracemalloc
 from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -117,6 +118,30 @@ def measure(origin: str, logins: dict[str, dict[str, str]], seconds: int) -> Non
                 )
 
 
+def time_the_results() -> None:
+    """Every team has the same predictions, which costs the job as much as different ones would."""
+    import numpy as np
+
+    from tenpercent import files
+    from tenpercent.competitions.models import Competition
+    from tenpercent.jobs.running import work
+    from tenpercent.workflows import closing
+    from tenpercent_scoring.storing import save_predictions
+
+    competition = Competition.objects.get(slug="large")
+    guesses = np.random.default_rng(0).uniform(1, 5, competition.split.qualifying_rows)
+    key = files.store_written("predictions", lambda file: save_predictions(guesses, file))
+    competition.submissions.update(predictions_key=key)
+    competition.anchors.update(predictions_key=key)
+    closing.close(competition, None)
+    closing.publish(competition, None)
+    tracemalloc.start()
+    start = time.perf_counter()
+    work("errands")
+    seconds, peak = time.perf_counter() - start, tracemalloc.get_traced_memory()[1]
+    print(f"Results for {competition.analyses.count():,} entries: {seconds:.0f} s, {peak / 1e6:.0f} MB")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=int, default=3)
@@ -141,6 +166,7 @@ def main() -> None:
                 measure(origin, logins, seconds)
             finally:
                 server.send_signal(signal.SIGINT)
+        time_the_results()
 
 
 if __name__ == "__main__":
