@@ -1,9 +1,11 @@
 import stat
 
 import pytest
+import time_machine
 from django.conf import settings
 from django.db import IntegrityError, transaction
 
+from tenpercent.accounts import throttling
 from tenpercent.accounts.models import Account
 from tenpercent.audit.models import Event
 from tenpercent.refusals import Forbidden
@@ -46,3 +48,16 @@ def test_markdown_lets_no_markup_through():
     assert "<strong>bold</strong>" in html
     assert "<script" not in html
     assert "href" not in html
+
+
+def test_sign_ups_are_limited_for_each_address_and_window(db, client, monkeypatch):
+    monkeypatch.setitem(throttling.MOST_POSTS, "account_signup", 2)
+
+    def status(address):
+        return client.post("/accounts/signup/", REMOTE_ADDR=address).status_code
+
+    with time_machine.travel("2040-01-01T00:00:01Z") as clock:
+        assert [status("127.0.0.2") for _ in range(3)] == [200, 200, 429]
+        assert status("127.0.0.3") == 200
+        clock.shift(throttling.WINDOW_SECONDS)
+        assert status("127.0.0.2") == 200

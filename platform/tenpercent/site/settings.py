@@ -71,6 +71,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "tenpercent.web.middleware.ThrottleMiddleware",
     "tenpercent.web.middleware.RefusalMiddleware",
 ]
 ROOT_URLCONF = "tenpercent.site.urls"
@@ -108,7 +109,7 @@ if _database["ENGINE"].endswith("sqlite3"):
 _database.update(CONN_MAX_AGE=60, CONN_HEALTH_CHECKS=True)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 REDIS_URL = env.str("REDIS_URL", "")
-# Rate limits count in the cache, so all processes share it. In SQLite, a crowd's counts would time out.
+# Rate limits count in the cache, so all processes share it.
 CACHES: dict[str, dict[str, Any]] = {
     "default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}
     if REDIS_URL
@@ -118,6 +119,7 @@ CACHES: dict[str, dict[str, Any]] = {
         "OPTIONS": {"MAX_ENTRIES": 20_000},
     }
 }
+CACHES["default"]["TIMEOUT"] = 3600
 STORAGES = {
     "default": {"BACKEND": "tenpercent.site.storage.SyncedFolder", "OPTIONS": {"location": HOME / "files"}},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
@@ -160,13 +162,13 @@ ACCOUNT_SIGNUP_FIELDS = ["username*", "email*", "password1*", "password2*"]
 ACCOUNT_EMAIL_VERIFICATION = "mandatory" if MAIL_IS_SET_UP else "none"
 ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True
 ACCOUNT_EMAIL_SUBJECT_PREFIX = "[tenpercent] "
-# A whole class may sit behind one address. Guessing a password stays limited for each account.
+# Limits for each account. Those for each network address are in accounts.throttling.
 ACCOUNT_RATE_LIMITS = {
-    "signup": "600/10m/ip",
-    "login": "1500/10m/ip",
-    "login_failed": "300/10m/ip,5/5m/key",
-    "reset_password": "100/10m/ip,5/m/key",
-    "reset_password_from_key": "300/10m/ip",
+    "signup": None,
+    "login": None,
+    "login_failed": "5/5m/key",
+    "reset_password": "5/m/key",
+    "reset_password_from_key": None,
 }
 if not MAIL_IS_SET_UP:
     ACCOUNT_REAUTHENTICATION_METHODS = {"password", "mfa"}

@@ -10,7 +10,8 @@ from django.shortcuts import redirect, render
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
 
-from tenpercent.refusals import Forbidden, Invalid, Refusal
+from tenpercent.accounts.throttling import count_attempt
+from tenpercent.refusals import Forbidden, Invalid, Refusal, TooSoon
 from tenpercent.uploads import body_length
 from tenpercent_scoring.errors import InputError
 
@@ -41,6 +42,15 @@ class BodyLimitMiddleware(MiddlewareMixin):
         return response
 
 
+class ThrottleMiddleware(MiddlewareMixin):
+    def process_view(self, request: HttpRequest, *_: object) -> HttpResponse | None:
+        try:
+            count_attempt(request, request.resolver_match.view_name if request.resolver_match else "")
+        except TooSoon as refusal:
+            return _refusal_page(request, refusal)
+        return None
+
+
 class RefusalMiddleware(MiddlewareMixin):
     """Shows a rule's refusal on the page that the form came from, or else on a page of its own."""
 
@@ -55,12 +65,12 @@ class RefusalMiddleware(MiddlewareMixin):
         if from_a_form:
             messages.error(request, str(error))
             return redirect(origin)
-        response = render(
-            request,
-            "403.html" if isinstance(error, Forbidden) else "refused.html",
-            {"reason": error},
-            status=error.status,
-        )
-        for name, value in error.headers.items():
-            response[name] = value
-        return response
+        return _refusal_page(request, error)
+
+
+def _refusal_page(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    template = "403.html" if isinstance(refusal, Forbidden) else "refused.html"
+    response = render(request, template, {"reason": refusal}, status=refusal.status)
+    for name, value in refusal.headers.items():
+        response[name] = value
+    return response
