@@ -12,13 +12,12 @@ from tenpercent.api.shapes import Id, answers, multipart, text
 from tenpercent.competitions.models import Competition
 from tenpercent.refusals import Invalid
 from tenpercent.standings.board import ranks_of, row_of
-from tenpercent.standings.models import Standing
 from tenpercent.standings.rows import next_anchor
 from tenpercent.submissions.quota import quota_of
 from tenpercent.uploads import require_at_most, uploaded_file
 from tenpercent.workflows import joining, teaming
 from tenpercent.workflows.access import visit
-from tenpercent.workflows.picking import MOST_METHOD_BYTES, attach_method, owes_method
+from tenpercent.workflows.picking import MOST_METHOD_BYTES, attach_method, owes_method, picks_of
 
 router = Router(tags=["teams"])
 
@@ -86,7 +85,7 @@ def team_state(account: Account, slug: str) -> TeamState:
         next_anchor=Target.from_orm(target) if target else None,
         must_attach_method=owes_method(competition, team),
         disqualified_for=team.disqualified_for,
-        picks=Standing.objects.filter(team=team).values_list("picks", flat=True).first() or [],
+        picks=picks_of(team),
         quota=QuotaState.from_orm(quota_of(competition, team, timezone.now())),
         invitations=[
             InvitationState(id=each.pk, host=each.host.name, guest=each.guest.name) for each in invitations

@@ -11,7 +11,7 @@ from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from tenpercent.competitions.models import Competition
-from tenpercent.standings.models import Step
+from tenpercent.standings.models import Standing, Step
 from tenpercent.standings.rows import Row, landmark_rows, team_row
 from tenpercent.submissions.models import Status
 
@@ -61,6 +61,12 @@ def winner(competition: Competition) -> Row | None:
     return row_of(competition, first) if first else None
 
 
+def ranked(competition: Competition) -> QuerySet[Standing]:
+    """The standings, best first. The earlier submission wins a tie."""
+    on = "test" if competition.is_final else "quiz"
+    return competition.standings.order_by(f"{on}_rmse", f"{on}_at", f"{on}_submission")
+
+
 def ranks_of(competition: Competition, at: datetime | None = None) -> dict[int, int]:
     """Each ranked team's rank, best first."""
     return _ranks(competition, competition.revision, at)
@@ -80,9 +86,9 @@ def _steps_at(competition: Competition, at: datetime) -> QuerySet[Step]:
 
 @lru_cache(maxsize=32)
 def _ranks(competition: Competition, revision: str, at: datetime | None) -> dict[int, int]:
-    on = "test" if competition.is_final else "quiz"
-    now = competition.standings.order_by(f"{on}_rmse", f"{on}_at", f"{on}_submission")
-    ordered = _steps_at(competition, at).order_by("quiz_rmse", "at", "submission") if at else now
+    ordered = (
+        _steps_at(competition, at).order_by("quiz_rmse", "at", "submission") if at else ranked(competition)
+    )
     return {team_id: rank for rank, team_id in enumerate(ordered.values_list("team", flat=True), 1)}
 
 
@@ -145,10 +151,10 @@ def _team_rows(
         ]
     # Once final, a team's move is from its place on the quiz.
     before = _ranks(competition, competition.revision, at - DAY if at else competition.final_at or since)
-    ranked = (
+    placed = (
         replace(row, rank=ranks[row.id], rank_before=before.get(row.id)) for row in rows if row.id in ranks
     )
-    return sorted(ranked, key=lambda row: row.rank or 0)
+    return sorted(placed, key=lambda row: row.rank or 0)
 
 
 @lru_cache(maxsize=32)

@@ -9,6 +9,7 @@ from tenpercent.competitions.models import Competition
 from tenpercent.datasets.solutions import examiner_of
 from tenpercent.jobs.handlers import Commit, Handler, register
 from tenpercent.jobs.queueing import restart
+from tenpercent.standings.board import ranked
 from tenpercent.standings.models import Analysis
 from tenpercent_scoring.progress import Progress
 from tenpercent_scoring.storing import load_predictions
@@ -22,8 +23,7 @@ def start_analysis(competition: Competition) -> None:
 
 def _entries(competition: Competition) -> Iterator[tuple[Analysis, str]]:
     """The winner comes first."""
-    ranked = competition.standings.order_by("test_rmse", "test_at", "test_submission")
-    for team_id, key in ranked.values_list("team", "test_submission__predictions_key"):
+    for team_id, key in ranked(competition).values_list("team", "test_submission__predictions_key"):
         yield Analysis(competition=competition, team_id=team_id), key
     for anchor_id, key in competition.anchors.filter(status=Anchor.Status.SCORED).values_list(
         "pk", "predictions_key"

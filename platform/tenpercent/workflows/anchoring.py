@@ -116,7 +116,7 @@ def _compute(anchor_id: int, progress: Progress) -> Commit:
             space_key = files.store_path("anchors", fit.space) if fit.space.exists() else ""
             return _recording(anchor, marks, report=asdict(fit.report), space_key=space_key)
     except InputError as error:
-        return partial(_set_aside, anchor_id, str(error).replace("\0", ""), Anchor.Status.SKIPPED)
+        return partial(_set_aside, anchor_id, str(error), Anchor.Status.SKIPPED)
 
 
 def _recording(anchor: Anchor, marks: Marks, **more: object) -> Commit:

@@ -107,7 +107,7 @@ def _read(dataset_id: int, progress: Progress) -> Commit:
                 paths = {role: _copy(upload, folder / role) for role, upload in dataset.uploads.items()}
                 read = reading.read_files(paths, ReadOptions(**dataset.read_options), progress)
         except InputError as error:
-            return partial(_refuse, dataset_id, str(error).replace("\0", ""))
+            return partial(_refuse, dataset_id, str(error))
     progress(1, "Storing")
     reading.fill(dataset, read)
 

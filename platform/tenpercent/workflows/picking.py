@@ -12,6 +12,7 @@ from tenpercent.competitions.calendar import require_open, require_unfinished
 from tenpercent.competitions.locking import locked
 from tenpercent.competitions.models import Competition
 from tenpercent.refusals import Invalid, Refusal
+from tenpercent.standings.models import Standing
 from tenpercent.submissions.models import Status
 from tenpercent.teams.models import Team
 from tenpercent.workflows.access import team_under_lock
@@ -19,6 +20,11 @@ from tenpercent.workflows.ranking import rerank
 
 MOST_METHOD_BYTES = 100_000_000
 MOST_METHODS = 10
+
+
+def picks_of(team: Team) -> list[int]:
+    """The submissions that count on the test, chosen or by default."""
+    return Standing.objects.filter(team=team).values_list("picks", flat=True).first() or []
 
 
 def set_picks(competition: Competition, account: Account, submission_ids: Collection[int]) -> None:

@@ -22,9 +22,8 @@ def _score(submission_id: int, progress: Progress) -> Commit:
         with files.read(submission.file_key) as upload:
             marks = mark(submission.competition.split, upload, submission.file_name)
     except InputError as error:
-        reason = str(error).replace("\0", "")  # a quoted cell can hold what PostgreSQL cannot
         return partial(
-            _settle, submission, status=Status.REFUSED, message=reason, quiz_rmse=None, test_rmse=None
+            _settle, submission, status=Status.REFUSED, message=str(error), quiz_rmse=None, test_rmse=None
         )
     return partial(
         _settle,

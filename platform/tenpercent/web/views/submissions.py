@@ -8,13 +8,12 @@ from django.views.decorators.http import require_POST
 from tenpercent.accounts.models import Account
 from tenpercent.downloads import download
 from tenpercent.standings.feedback import feedback
-from tenpercent.standings.models import Standing
 from tenpercent.submissions.quota import quota_of
 from tenpercent.teams.models import Team
 from tenpercent.uploads import body_length, uploaded_file
 from tenpercent.web.pages import back, check_csrf, in_competition, paginate, show, with_account
 from tenpercent.workflows.access import Visit, readable_submissions
-from tenpercent.workflows.picking import set_picks
+from tenpercent.workflows.picking import picks_of, set_picks
 from tenpercent.workflows.submitting import receiving, submit
 from tenpercent_scoring.limits import max_prediction_bytes
 
@@ -34,7 +33,7 @@ def history(request: HttpRequest, here: Visit) -> HttpResponse:
         page=page,
         rows=rows,
         is_waiting=any(row.is_pending for row in rows),
-        picks=Standing.objects.filter(team=team).values_list("picks", flat=True).first() or [],
+        picks=picks_of(team),
         quota=quota_of(competition, team, timezone.now()),
         most_bytes=max_prediction_bytes(competition.split.qualifying_rows),
     )
