@@ -51,7 +51,7 @@ def test_an_ample_budget_changes_nothing(run, name):
     [
         ("bias", True, 200, "fewer settings were tried"),
         ("item-knn", True, 80, "without a trial"),
-        ("mf", False, 80, "fewer epochs"),
+        ("mf", False, 30, "fewer epochs"),
         ("bayesian", False, 500, "fewer sweeps"),
         ("blend", True, 600, "left out of the blend"),
     ],

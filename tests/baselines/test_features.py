@@ -89,7 +89,7 @@ def test_on_movielens_svdfeature_beats_bias_on_items_with_no_rating(real_data, t
 
 
 def test_the_penalty_draws_an_items_vector_to_its_centre(data):
-    settings = MfSettings(factors=3, penalty=100.0)
+    settings = MfSettings(factors=3, penalty=100.0, step=0.03)
     model, centres = Mf(settings), zero_vectors(data.item_count, settings.factors)
     centres[:, :3] = np.random.default_rng(0).normal(size=(data.item_count, 3))
     next(model.descents(data, Context(), centres))

@@ -9,12 +9,23 @@ from tenpercent_baselines.context import Context
 from tenpercent_baselines.models.timesvdpp import TimeSvdpp, TimeSvdppSettings
 from tenpercent_baselines.parts.blocks import lay_out
 from tenpercent_baselines.parts.calendar import BINS, FREQUENCIES, Calendar
-from tenpercent_baselines.parts.sgd import BATCH, Factors, Rates, descend, new_scratch, predict_rows
+from tenpercent_baselines.parts.sgd import (
+    BATCH,
+    Factors,
+    Rates,
+    descend,
+    new_scratch,
+    predict_rows,
+    vector_rates,
+)
 from tenpercent_baselines.parts.time_terms import TimeTerms, Timing
 from tenpercent_baselines.parts.vectors import zero_vectors
 from tenpercent_baselines.training import train
 
 pytestmark = pytest.mark.parametrize("timed", [False, True])
+
+USER_STEPS, USER_PENALTIES = np.linspace(0.15, 0.05, 13), np.linspace(0.1, 0.5, 13)
+ITEM_STEPS, ITEM_PENALTIES = np.linspace(0.04, 0.12, 10), np.linspace(0.5, 0.2, 10)
 
 
 @pytest.fixture
@@ -25,6 +36,7 @@ def model(data):
             "factors": 20,
             "epochs": 25,
             "step": 0.2,
+            "step_decay": 0.94,
             "vector_shrinkage": 0,
             "time_share": 0.5,
             "item_time_shrinkage": 3,
@@ -57,7 +69,7 @@ def obvious_prediction(factors, timing, at, user, item):
 def obvious_run(factors, timing, layout, run, rates, weights):
     user, pull = layout.run_users[run], 0
     rows = range(layout.run_starts[run], layout.run_starts[run + 1])
-    user_keep = 1 / (1 + rates.step * rates.user_penalties[user])
+    user_keep = 1 / (1 + USER_STEPS[user] * USER_PENALTIES[user])
     for row in rows:
         item = layout.items[row]
         prediction, vector, terms = obvious_prediction(factors, timing, run, user, item)
@@ -69,11 +81,11 @@ def obvious_run(factors, timing, layout, run, rates, weights):
             value, gain, decay = table[entry]
             table[entry, 0] += rates.pace * (gain * error * multiplier - decay * value)
         q = factors.item_vectors[item].copy()
-        factors.user_vectors[user] = user_keep * factors.user_vectors[user] + rates.step * error * q
+        factors.user_vectors[user] = user_keep * factors.user_vectors[user] + USER_STEPS[user] * error * q
         factors.item_vectors[item] = (
-            q / (1 + rates.step * rates.item_penalties[item]) + rates.step * error * vector
+            q / (1 + ITEM_STEPS[item] * ITEM_PENALTIES[item]) + ITEM_STEPS[item] * error * vector
         )
-        pull += rates.step * error * q
+        pull += USER_STEPS[user] * error * q
     if timing:
         time, moments, share = timing
         followers = (
@@ -108,7 +120,7 @@ def test_an_epoch_matches_the_update_rules(data, model, timed, weights):
     moments = model.kept(Calendar).moments(layout.run_users, layout.run_days)
     factors, timing = model.kept(Factors), Timing(model.kept(TimeTerms), moments, 0.4) if timed else None
     expected_factors, expected_timing = deepcopy((factors, timing))
-    rates = Rates(0.1, 0.5, *(np.linspace(0.1, 0.5, count, dtype=np.float32) for count in (13, 10)))
+    rates = Rates(0.5, vector_rates(USER_STEPS, USER_PENALTIES), vector_rates(ITEM_STEPS, ITEM_PENALTIES))
 
     descend(factors, timing, block, weights, rates, new_scratch(20), None)
 

@@ -7,22 +7,28 @@ from typing import ClassVar, TypeVar
 import numpy as np
 
 from tenpercent_baselines.context import Context
-from tenpercent_baselines.data import Floats, Rows, TrainingSet
+from tenpercent_baselines.data import Floats, Offsets, Rows, TrainingSet
 from tenpercent_baselines.errors import Diverged
 from tenpercent_baselines.model import IterativeModel
 from tenpercent_baselines.models.bias import Bias
 from tenpercent_baselines.parts.biases import BiasSettings, fit_biases
 from tenpercent_baselines.parts.blocks import Block, Layout, lay_out
 from tenpercent_baselines.parts.grouping import tally
-from tenpercent_baselines.parts.sgd import Factors, Rates, descend, new_scratch, predict_rows
+from tenpercent_baselines.parts.sgd import Factors, Rates, descend, new_scratch, predict_rows, vector_rates
 from tenpercent_baselines.parts.terms import term_table
 from tenpercent_baselines.parts.time_terms import Timing
 from tenpercent_baselines.parts.vectors import LANES, random_vectors, zero_vectors
 from tenpercent_baselines.settings import setting
 
 INITIAL_SPREAD = 0.015
-PACE_A_STEP = 15
-HIGHEST_PACE = 0.6
+BIAS_SWEEPS = 2
+"""Enough for a start: the biases go on learning beside the vectors."""
+RATINGS_THAT_SLOW = 100
+"""A vector with more ratings than this takes smaller steps, by the root of their number, as in AdaGrad."""
+PACE_A_STEP = 6
+HIGHEST_PACE = 1.2
+PACE_COOLING = 0.25
+"""The biases must follow the vectors to the end, so they cool by only this power of the vectors' cooling."""
 RUNAWAY = 100
 """No factor of standardised ratings comes near this unless training has diverged."""
 
@@ -30,11 +36,22 @@ RUNAWAY = 100
 @dataclass(frozen=True)
 class MfSettings(BiasSettings):
     factors: int = setting(96, low=1, high=1024)
-    epochs: int = setting(50, low=1, high=10_000)
-    penalty: float = setting(0.04, high=100, stride=1.4)
-    vector_shrinkage: float = setting(3.0, stride=2)
-    step: float = setting(0.035, low=1e-9, high=10, stride=1.6)
-    step_decay: float = setting(0.94, high=1)
+    epochs: int = setting(16, low=1, high=10_000)
+    penalty: float = setting(0.025, high=100, stride=1.4)
+    vector_shrinkage: float = setting(4.0, stride=2)
+    step: float = setting(0.2, low=1e-9, high=10, stride=1.6)
+    step_decay: float = setting(0.75, high=1)
+
+
+@dataclass(frozen=True)
+class PatientSettings(MfSettings):
+    """For a model with further vectors that learn only once an epoch, and so need more and gentler ones."""
+
+    epochs: int = setting(28, low=1, high=10_000)
+    penalty: float = setting(0.036, high=100, stride=1.4)
+    vector_shrinkage: float = setting(5.0, stride=2)
+    step: float = setting(0.14, low=1e-9, high=10, stride=1.6)
+    step_decay: float = setting(0.85, high=1)
 
 
 S = TypeVar("S", bound=MfSettings)
@@ -48,8 +65,8 @@ class Mf(IterativeModel[S]):
 
     settings_type: ClassVar[type[MfSettings]] = MfSettings
     starts_from = Bias
-    cost = 40
-    when_large = (("factors", 50), ("epochs", 30), ("step_decay", 0.91))
+    cost = 20
+    when_large = (("factors", 50), ("epochs", 16), ("step", 0.2), ("step_decay", 0.75))
     run_per_day = False
 
     @classmethod
@@ -66,7 +83,7 @@ class Mf(IterativeModel[S]):
             tally(data.ratings.users, data.user_count),
             tally(data.ratings.items, data.item_count),
         )
-        biases = fit_biases(data, settings, context)
+        biases = fit_biases(data, settings, context, BIAS_SWEEPS)
         factors = Factors(
             mean=biases.mean,
             user_biases=term_table(by_user, settings.user_shrinkage, start=biases.users),
@@ -77,10 +94,6 @@ class Mf(IterativeModel[S]):
         )
         self.keep(factors)
         timing = self.start_timing(data, layout)
-        user_penalties, item_penalties = (
-            (settings.penalty + settings.vector_shrinkage / np.maximum(counts, 1)).astype(np.float32)
-            for counts in (by_user, by_item)
-        )
 
         def learn(rates: Rates, block: Block) -> None:
             scratch = new_scratch(settings.factors)
@@ -89,12 +102,21 @@ class Mf(IterativeModel[S]):
         pace = min(PACE_A_STEP * settings.step, HIGHEST_PACE)
         for epoch in count():
             cooling = settings.step_decay**epoch
-            rates = Rates(settings.step * cooling, pace * cooling, user_penalties, item_penalties)
+            rates = Rates(
+                pace * cooling**PACE_COOLING, *(self._rates(n, cooling) for n in (by_user, by_item))
+            )
             for blocks in layout.diagonals(rng):
                 context.run(partial(learn, rates), blocks, "Training")
             if not np.abs(factors.item_vectors).max() < RUNAWAY:
                 raise Diverged
             yield
+
+    def _rates(self, counts: Offsets, cooling: float) -> Floats:
+        settings = self.settings
+        return vector_rates(
+            steps=settings.step * cooling / np.sqrt(1 + counts / RATINGS_THAT_SLOW),
+            penalties=settings.penalty + settings.vector_shrinkage / np.maximum(counts, 1),
+        )
 
     def predict(self, rows: Rows, context: Context) -> Floats:
         predictions = np.empty(len(rows), np.float32)

@@ -6,7 +6,7 @@ import numpy as np
 
 from tenpercent_baselines.context import Context
 from tenpercent_baselines.data import Features, Floats, Rows, TrainingSet
-from tenpercent_baselines.models.mf import Mf, MfSettings
+from tenpercent_baselines.models.mf import Mf, PatientSettings
 from tenpercent_baselines.parts.biases import fit_biases
 from tenpercent_baselines.parts.feature_biases import feature_biases
 from tenpercent_baselines.parts.grouping import tally
@@ -17,8 +17,7 @@ from tenpercent_baselines.settings import setting
 
 
 @dataclass(frozen=True)
-class SvdFeatureSettings(MfSettings):
-    vector_shrinkage: float = setting(5.0, stride=2)
+class SvdFeatureSettings(PatientSettings):
     feature_shrinkage: float = setting(20.0, low=0.01, stride=3)
     feature_step: float = setting(0.005, high=1, stride=2.5)
     feature_penalty: float = setting(0.08, high=100, stride=4)
@@ -42,7 +41,7 @@ class SvdFeature(Mf[SvdFeatureSettings]):
     """
 
     settings_type = SvdFeatureSettings
-    cost = 50
+    cost = 35
 
     @classmethod
     def bytes_needed(cls, settings: SvdFeatureSettings, data: TrainingSet) -> int:

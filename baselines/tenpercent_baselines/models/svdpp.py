@@ -6,7 +6,7 @@ import numpy as np
 
 from tenpercent_baselines.context import Context
 from tenpercent_baselines.data import TrainingSet
-from tenpercent_baselines.models.mf import Mf, MfSettings
+from tenpercent_baselines.models.mf import Mf, PatientSettings
 from tenpercent_baselines.parts.grouping import tally
 from tenpercent_baselines.parts.implicit import Implicit, learn_implicit, seen_items
 from tenpercent_baselines.parts.sgd import Factors
@@ -15,8 +15,7 @@ from tenpercent_baselines.settings import setting
 
 
 @dataclass(frozen=True)
-class SvdppSettings(MfSettings):
-    vector_shrinkage: float = setting(5.0, stride=2)
+class SvdppSettings(PatientSettings):
     implicit_step: float = setting(0.025, high=1, stride=2.5)
     implicit_penalty: float = setting(0.005, high=100, stride=3)
 
@@ -32,7 +31,7 @@ class Svdpp(Mf[S]):
     """
 
     settings_type: ClassVar[type[SvdppSettings]] = SvdppSettings
-    cost = 60
+    cost = 40
 
     @classmethod
     def bytes_needed(cls, settings: S, data: TrainingSet) -> int:

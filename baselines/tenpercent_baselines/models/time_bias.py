@@ -14,7 +14,7 @@ from tenpercent_baselines.parts.biases import BiasSettings, fit_biases
 from tenpercent_baselines.parts.blocks import Block, lay_out
 from tenpercent_baselines.parts.calendar import Calendar, build_calendar
 from tenpercent_baselines.parts.grouping import tally
-from tenpercent_baselines.parts.sgd import Factors, Rates, descend, new_scratch, predict_rows
+from tenpercent_baselines.parts.sgd import Factors, Rates, descend, new_scratch, predict_rows, vector_rates
 from tenpercent_baselines.parts.terms import term_table
 from tenpercent_baselines.parts.time_terms import TimeBiasSettings, TimeTerms, Timing, new_time_terms
 from tenpercent_baselines.parts.vectors import zero_vectors
@@ -66,13 +66,13 @@ class TimeBias(IterativeModel[TimeBiasModelSettings]):
         timing = Timing(new_time_terms(layout, calendar, moments, biases.items, 0, settings), moments, 0.0)
         for part in (factors, calendar, timing.terms):
             self.keep(part)
-        no_penalties = np.zeros(max(data.user_count, data.item_count), np.float32)
+        still = vector_rates(np.zeros(max(data.user_count, data.item_count)), 0)
 
         def learn(rates: Rates, block: Block) -> None:
             descend(factors, timing, block, layout.weights, rates, new_scratch(0), None)
 
         for epoch in count():
-            rates = Rates(0.0, settings.step * settings.step_decay**epoch, no_penalties, no_penalties)
+            rates = Rates(settings.step * settings.step_decay**epoch, still, still)
             for blocks in layout.diagonals(rng):
                 context.run(partial(learn, rates), blocks, "Training")
             if not np.abs(factors.user_biases).max() < RUNAWAY:

@@ -25,7 +25,7 @@ class TimeSvdpp(Svdpp[TimeSvdppSettings]):
     """
 
     settings_type = TimeSvdppSettings
-    cost = 80
+    cost = 55
     run_per_day = True
 
     @classmethod

@@ -7,6 +7,7 @@ matrix factorization pays nothing for the time terms or the weights.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tenpercent_baselines.compiled import kernel
 from tenpercent_baselines.data import Codes, Floats, Index
@@ -22,6 +23,7 @@ from tenpercent_baselines.parts.time_terms import (
 )
 from tenpercent_baselines.parts.vectors import LANES, zero_vectors
 
+STEP, KEEP = range(2)
 BATCH = 8
 """A user's matches with this many items are computed before any step, so that none waits for the last."""
 
@@ -37,12 +39,15 @@ class Factors(NamedTuple):
 
 
 class Rates(NamedTuple):
-    step: float
-    """For the vectors."""
     pace: float
     """For the tables of single numbers."""
-    user_penalties: Floats
-    item_penalties: Floats
+    users: Floats
+    """For each user's vector: its step, and the share of it that the penalty leaves after a step."""
+    items: Floats
+
+
+def vector_rates(steps: ArrayLike, penalties: ArrayLike) -> Floats:
+    return np.stack([steps, 1 / (1 + np.multiply(steps, penalties))], axis=1, dtype=np.float32)
 
 
 class Scratch(NamedTuple):
@@ -81,10 +86,14 @@ def descend(
     An item's penalty draws its vector towards its row of `item_centres`, or else towards zero.
     """
     shift, pull, tastes = scratch
-    one, step, pace = np.float32(1), np.float32(rates.step), np.float32(rates.pace)
+    one, pace = np.float32(1), np.float32(rates.pace)
     for index in range(len(block.users)):
         user = block.users[index]
-        own, user_keep = factors.user_vectors[user], one / (one + step * rates.user_penalties[user])
+        own, user_step, user_keep = (
+            factors.user_vectors[user],
+            rates.users[user, STEP],
+            rates.users[user, KEEP],
+        )
         for run in range(block.first_runs[user], block.first_runs[user + 1]):
             _shift_user(factors, timing, run, user, shift)
             first, last = block.run_starts[run], block.run_starts[run + 1]
@@ -106,11 +115,11 @@ def descend(
                     nudge(factors.user_biases, user, error, pace)
                     nudge(factors.item_biases, item, error, pace)
 
-                    other, push = factors.item_vectors[item], step * error
-                    item_keep = one / (one + step * rates.item_penalties[item])
+                    other, push = factors.item_vectors[item], user_step * error
+                    item_push, item_keep = rates.items[item, STEP] * error, rates.items[item, KEEP]
                     for f in range(0, len(own), LANES):
                         p, q = load(own, f), load(other, f)
-                        moved = q * item_keep + (p + load(shift, f)) * push
+                        moved = q * item_keep + (p + load(shift, f)) * item_push
                         if item_centres is not None:
                             moved = moved + load(item_centres[item], f) * (one - item_keep)
                         store(other, f, moved)

@@ -22,5 +22,7 @@ def random_vectors(
 ) -> Floats:
     """Small random rows, but zero where nothing will be learned."""
     vectors = zero_vectors(len(trained), factors)
-    vectors[trained, :factors] = spread * rng.standard_normal((trained.sum(), factors), np.float32)
+    draws = rng.random((len(trained), factors), np.float32)
+    draws -= 0.5
+    np.multiply(draws, np.float32(spread * 12**0.5) * trained[:, None], out=vectors[:, :factors])
     return vectors
