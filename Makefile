@@ -30,6 +30,7 @@ COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header 
 lock:
 	$(COMPILE) --all-extras --group dev -o requirements/dev.txt
 	$(COMPILE) --constraint requirements/dev.txt -o requirements/run.txt
+	$(COMPILE) --constraint requirements/dev.txt --all-extras -o requirements/production.txt
 
 .venv/installed: pyproject.toml requirements/run.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "tenpercent needs Python 3.11 or later: try make PYTHON=python3.11")'

@@ -6,6 +6,7 @@ import re
 import threading
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from datetime import timedelta
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -78,10 +79,11 @@ def download(request: HttpRequest, key: str, name: str, sha256: str = "") -> Htt
 
 
 def _blocks(key: str, start: int, end: int) -> Iterator[bytes]:
-    with files.read(key) as stored:
-        stored.seek(start)
-        for offset in range(start, end, BLOCK_BYTES):
-            yield stored.read(min(BLOCK_BYTES, end - offset))
+    with closing(files.stream(key, start)) as stored:
+        left = end - start
+        while left and (block := stored.read(min(BLOCK_BYTES, left))):
+            left -= len(block)
+            yield block
 
 
 def download_table(rows: Iterable[Iterable[object]], name: str) -> HttpResponse:

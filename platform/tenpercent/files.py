@@ -1,20 +1,45 @@
 """Stored files. Their keys are random, and never come from a user."""
 
+import hashlib
+import logging
 import re
 import shutil
 import tempfile
+import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, BinaryIO, TypeVar, cast
 
 from django.conf import settings
 from django.core.files.storage import default_storage
-from django.db import transaction
+from django.db import models, transaction
 
+logger = logging.getLogger(__name__)
 T = TypeVar("T")
+
+SCRATCH_SECONDS = 2 * 24 * 3600
+
+
+class KeyField(models.CharField):  # type: ignore[type-arg]
+    """The key of a stored file, or nothing. A backup finds the files to take by this type and the next."""
+
+    def keys_in(self, value: str) -> list[str]:
+        return [value] if value else []
+
+
+class KeysField(models.JSONField):
+    """The keys of stored files, by name."""
+
+    def keys_in(self, value: dict[str, str]) -> list[str]:
+        return list(value.values())
+
+
+def storage() -> Any:
+    """A `SyncedFolder` or a `Bucket`."""
+    return default_storage
 
 
 def store(kind: str, content: IO[Any]) -> str:
@@ -33,6 +58,19 @@ def store_written(kind: str, write: Callable[[BinaryIO], object]) -> str:
         return store_path(kind, folder / kind)
 
 
+def put_back(key: str, content: IO[bytes]) -> None:
+    """Store a file from a backup under the key that it had."""
+    if not re.fullmatch(r"[a-z]+/[0-9a-f]{32}", key):
+        raise ValueError(f"{key!r} is not the key of a stored file")
+    delete(key)
+    default_storage.save(key, content)
+
+
+def stream(key: str, start: int = 0) -> BinaryIO:
+    """To read once, from `start` on. Unlike `read`, it does not fetch the whole file first."""
+    return cast(BinaryIO, storage().stream(key, start))
+
+
 def read(key: str) -> BinaryIO:
     return cast(BinaryIO, default_storage.open(key))
 
@@ -47,9 +85,17 @@ def load(key: str, parse: Callable[[BinaryIO], T]) -> T:
 
 
 def copy_out(key: str, path: Path) -> Path:
-    with read(key) as stored, path.open("wb") as copy:
+    with closing(stream(key)) as stored, path.open("wb") as copy:
         shutil.copyfileobj(stored, copy, 1 << 20)
     return path
+
+
+def sha256(content: IO[bytes]) -> str:
+    """Of a whole file, which is left rewound."""
+    content.seek(0)
+    digest = hashlib.file_digest(cast(Any, content), "sha256").hexdigest()
+    content.seek(0)
+    return digest
 
 
 def names_in(folder: str) -> list[str]:
@@ -59,14 +105,22 @@ def names_in(folder: str) -> list[str]:
         return []
 
 
+def delete(key: str) -> None:
+    default_storage.delete(key)
+
+
 def discard(key: str) -> None:
-    if key:
-        default_storage.delete(key)
+    """Delete a file that nothing refers to. Failing to is no reason to fail what has already succeeded."""
+    try:
+        if key:
+            delete(key)
+    except OSError as error:
+        logger.warning("%s could not be deleted: %s", key, error)
 
 
 def discard_on_commit(*keys: str) -> None:
     for key in keys:
-        transaction.on_commit(partial(discard, key), robust=True)
+        transaction.on_commit(partial(discard, key))
 
 
 def plain_name(name: str | None) -> str:
@@ -79,3 +133,11 @@ def plain_name(name: str | None) -> str:
 def scratch_folder() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(dir=settings.SCRATCH) as folder:
         yield Path(folder)
+
+
+def clear_old_scratch() -> None:
+    """Remove what killed processes left on this host, and parsed ratings that no anchor needs any more."""
+    for path in settings.SCRATCH.iterdir():
+        with suppress(FileNotFoundError):
+            if time.time() - path.stat().st_mtime > SCRATCH_SECONDS:
+                shutil.rmtree(path) if path.is_dir() else path.unlink()

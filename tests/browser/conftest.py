@@ -3,10 +3,8 @@ import threading
 from http.server import ThreadingHTTPServer
 
 import pytest
-from aiosmtpd.controller import Controller
 from playwright.sync_api import expect, sync_playwright
-from tests.support.neighbours import Inbox, Provider
-from tests.support.site import free_port
+from tests.support.neighbours import Provider
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
@@ -36,15 +34,6 @@ def new_page(browser, site):
 
     yield open_page
     assert not faults
-
-
-@pytest.fixture
-def inbox(site):
-    server = Controller(Inbox(), hostname="127.0.0.1", port=free_port())
-    server.start()
-    site.environment["TENPERCENT_EMAIL_URL"] = f"smtp://127.0.0.1:{server.port}"
-    yield server.handler
-    server.stop()
 
 
 @pytest.fixture

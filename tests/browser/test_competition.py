@@ -9,7 +9,7 @@ from statistics import fmean
 from playwright.sync_api import expect
 from tests.support.browsing import accept_rules, click, download, fill_sign_up, sign_in, sign_up, upload
 from tests.support.ratings import expected_rmse, predictions, rows_of
-from tests.support.site import eventually
+from tests.support.servers import eventually
 
 ANCHORS = {"global-mean", "user-mean", "item-mean", "bias", "item-knn", "mf", "svdpp", "timesvdpp"}
 
@@ -26,7 +26,7 @@ def test_a_whole_competition_from_sign_up_to_the_winner(site, new_page, ratings_
         site.demo("--ratings", Path(data, "ml-100k/u.data"), "--items", Path(data, "ml-100k/u.item"))
     else:
         site.demo("--ratings", ratings_file)
-    solution = rows_of(site.hidden_file("solution.csv").read_bytes())
+    solution = site.solution()
 
     page = new_page()
     page.goto("/c/demo/")

@@ -3,8 +3,8 @@
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 from tests.support.browsing import accept_rules, click, sign_in, sign_up, upload
-from tests.support.ratings import off_by, rows_of
-from tests.support.site import eventually
+from tests.support.ratings import off_by
+from tests.support.servers import eventually
 
 HOSTILE = "</text><script>alert(1)</script>" + "W" * 28
 PUBLIC = "/ leaderboard/ leaderboard/race/ leaderboard/teams/2/ leaderboard/embed/"
@@ -37,7 +37,7 @@ def faults(page, paths, scheme, width):
 
 def test_the_pages_hold_up(site, browser, new_page, ratings_file):
     site.demo("--ratings", ratings_file)
-    solution = rows_of(site.hidden_file("solution.csv").read_bytes())
+    solution = site.solution()
     viewer = new_page()
     viewer.goto("/c/demo/leaderboard/")
 

@@ -59,7 +59,7 @@ def test_the_prizes_story_from_upload_to_the_winners_method(site, inbox, new_pag
     manage(chair, "Status")
     for name in ("Review and open", "Open"):
         click(chair, name)
-    solution = rows_of(site.hidden_file("solution.csv", "prize").read_bytes())
+    solution = site.solution("prize")
 
     teams = {name: new_page() for name in ("leader", "steady", "copier")}
     for name, page in teams.items():

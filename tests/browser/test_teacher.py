@@ -88,7 +88,7 @@ def test_the_teachers_story_from_upload_to_grades(site, new_page):
         accept_rules(page)
     first, second, _ = students
     assert download(first, first.get_by_role("link", name="TERMS.txt")) == b"For this course only.\n"
-    solution = rows_of(site.hidden_file("solution.csv", "class").read_bytes())
+    solution = site.solution("class")
     click(first, "Submit predictions")
     for name, quiz in [("a.csv", 1.5), ("b.csv", 1.4)]:
         expect(upload(first, name, off_by(solution, quiz))).to_contain_text(f"{quiz:.4f}")

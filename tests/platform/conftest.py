@@ -1,4 +1,5 @@
 import pytest
+from django.core.cache import cache
 from tests.support.world import World
 
 from tenpercent.jobs.running import work
@@ -6,6 +7,7 @@ from tenpercent.jobs.running import work
 
 @pytest.fixture
 def world(db, ratings_file):
+    cache.clear()
     return World(ratings_file)
 
 

@@ -14,7 +14,7 @@ from tenpercent.workflows.creating import plan_competition
 
 
 def test_secrets_are_readable_by_their_owner_alone():
-    for name in ("secret-key", "database", "files", "scratch"):
+    for name in (*([] if settings.S3_BUCKET else ["secret-key"]), "database", "files", "scratch"):
         assert stat.S_IMODE((settings.HOME / name).stat().st_mode) & 0o077 == 0
 
 

@@ -25,7 +25,7 @@ TABLE = [
     ("POST", THE_TEAM, "remove_method revoke_token"),
     ("GET", THE_TEAM | ORGANIZERS, "submission_file method_file api:get_submission"),
     ("GET", EVERYONE, "api:get_leaderboard api:openapi-json"),
-    ("GET", NOBODY, "setup api:api-root"),
+    ("GET", NOBODY, "setup metrics api:api-root"),
     ("GET", SIGNED_IN, "profile delete_account"),
     ("GET POST", {"admin"}, "admin admin_account"),
     ("GET POST", CREATORS, "new_competition datasets upload_dataset upload_ready_made generate_dataset"),

@@ -1,7 +1,6 @@
-"""The real processes: on SQLite under `make test`, on PostgreSQL and Redis under `make test-production`."""
+"""The real processes: on SQLite under `make test`, on the servers under `make test-production`."""
 
 import os
-import re
 import signal
 import socket
 import threading
@@ -10,7 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 from tests.support.ratings import expected_rmse, predictions, ratings_csv, rows_of
-from tests.support.site import eventually, process_table
+from tests.support.servers import eventually
+from tests.support.site import process_table
 
 
 def test_sixteen_simultaneous_uploads_against_a_quota_of_one_accept_exactly_one(site, ratings_file):
@@ -29,13 +29,14 @@ def test_sixteen_simultaneous_uploads_against_a_quota_of_one_accept_exactly_one(
 
     assert Counter(answer.status_code for answer in answers) == {202: 1, 429: 15}
     assert all(0 < int(each.headers["Retry-After"]) <= 86_400 for each in answers if each.status_code == 429)
-    assert len(list((site.home / "files" / "submissions").iterdir())) == 1
+    assert site.shell("from tenpercent import files; print(len(files.names_in('submissions')))") == "1"
 
 
 def test_a_worker_killed_in_mid_job_loses_nothing(site, ratings_file):
+    site.environment.pop("TENPERCENT_S3_BUCKET", None)
     site.environment["TENPERCENT_LEASE_SECONDS"] = "3"
     site.demo("--ratings", ratings_file)
-    solution = rows_of(site.hidden_file("solution.csv").read_bytes())
+    solution = site.solution()
     content = predictions(solution, 3.2)
     # A pipe in the prepared solution's place holds the worker in the middle of the job.
     prepared = site.home / "files" / site.shell("print(Split.objects.get().solution_key)")
@@ -125,21 +126,18 @@ def test_two_hundred_students_behind_one_address_can_all_sign_up(site, tmp_path)
         "from tenpercent.site.settings import *\n"
         "PASSWORD_HASHERS = ['django.contrib.auth.hashers.MD5PasswordHasher']"
     )
-    paths = os.pathsep.join(filter(None, [str(tmp_path), os.environ.get("PYTHONPATH")]))
-    site.environment |= {"DJANGO_SETTINGS_MODULE": "quick", "PYTHONPATH": paths}
+    site.use_settings("quick", tmp_path)
     site.serve()
 
     def sign_up(number):
-        with httpx.Client(base_url=site.url, timeout=60, verify=False) as client:
-            token = re.search(r'csrfmiddlewaretoken" value="(\w+)', client.get("/accounts/signup/").text)[1]
-            name, password = f"student{number}", "correct-horse-battery"
-            form = {
-                "username": name,
-                "email": f"{name}@example.edu",
-                "password1": password,
-                "password2": password,
-            }
-            return client.post("/accounts/signup/", data={**form, "csrfmiddlewaretoken": token}).status_code
+        name, password = f"student{number}", "correct-horse-battery"
+        form = {
+            "username": name,
+            "email": f"{name}@example.edu",
+            "password1": password,
+            "password2": password,
+        }
+        return site.post_form("/accounts/signup/", **form).status_code
 
     with ThreadPoolExecutor(40) as pool:
         assert Counter(pool.map(sign_up, range(200))) == {302: 200}

@@ -11,16 +11,12 @@ from pathlib import Path
 import httpx
 import numpy as np
 import pytest
-from tests.support.ratings import expected_rmse, off_by, ratings_csv, rows_of
-from tests.support.site import COMMAND, eventually, free_port
+from tests.support.docs import example
+from tests.support.ratings import expected_rmse, off_by, ratings_csv
+from tests.support.servers import eventually, free_port
+from tests.support.site import COMMAND
 
 from tenpercent.client import Client, Competition, ServerError
-
-DOCS = Path(__file__).parents[2] / "docs"
-
-
-def example(page, language):
-    return re.search(rf"```{language}\n(.*?)```", (DOCS / page).read_text(), re.S)[1]
 
 
 @pytest.fixture
@@ -47,7 +43,7 @@ def test_the_guides_commands_and_notebook_run_and_each_refusal_is_one_line(demo)
         )
         assert done.returncode == 0, (line, done.stderr)
         printed[arguments[0]] = done.stdout
-    solution = rows_of(demo.hidden_file("solution.csv").read_bytes())
+    solution = demo.solution()
     quiz = f"{expected_rmse(solution, Path('bias.csv').read_bytes(), 'quiz'):.4f}"
     for wanted in (f"quiz RMSE {quiz}", "rank is 1 of 1", "next anchor to beat", "4 of 5"):
         assert wanted in printed["submit"]
@@ -103,7 +99,10 @@ def test_the_guides_course_script_runs(demo, capsys):
 
 
 def test_stalled_downloads_leave_the_pages_answering(demo):
-    demo.hidden_file("train.csv").write_bytes(bytes(40_000_000))
+    demo.shell(
+        "import io; from tenpercent import files;"
+        "files.put_back(SplitFile.objects.get(name='train.csv').key, io.BytesIO(bytes(40_000_000)))"
+    )
     request = "GET /api/v1/competitions/demo/files/train.csv HTTP/1.1\r\nHost: localhost\r\n"
     request += f"Authorization: Bearer {demo.logins['participant']['token']}\r\n\r\n"
     stalled, statuses = [], set()

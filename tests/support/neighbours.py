@@ -7,7 +7,7 @@ import re
 from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qs, urlsplit
 
-from tests.support.site import eventually
+from tests.support.servers import eventually
 
 
 class Inbox:

@@ -1,49 +1,37 @@
 """The real processes, started with the installed command as a user would."""
 
-import itertools
 import json
 import os
+import re
 import signal
-import socket
+import ssl
 import subprocess
 import sys
-import time
-import uuid
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
 import httpx
+from tests.support.ratings import rows_of
+from tests.support.servers import eventually, settings_for_a_new_site
 
 COMMAND = str(Path(sys.executable).with_name("tenpercent"))
-_redis_databases = itertools.cycle(range(1, 16))
-
-
-def eventually(look, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (found := look()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.1)
-    return found
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
-def _own_servers():
-    if not (postgres := os.environ.get("TENPERCENT_TEST_POSTGRES")):
-        return {}
-    import psycopg
-
-    name = f"site_{uuid.uuid4().hex}"
-    with psycopg.connect(postgres, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-    return {
-        "DATABASE_URL": f"{postgres.rpartition('/')[0]}/{name}",
-        "REDIS_URL": f"{os.environ['TENPERCENT_TEST_REDIS']}/{next(_redis_databases)}",
-    }
+SETTINGS = ("DATABASE_URL", "REDIS_URL", "DJANGO_SETTINGS_MODULE", "TENPERCENT_")
+ENROL = """
+import json
+from allauth.account.models import EmailAddress
+from tenpercent.accounts.tokens import issue_token
+from tenpercent.workflows.joining import join
+tokens = {}
+for name in %r:
+    account = Account.objects.create(username=name, email=f"{name}@example.org")
+    EmailAddress.objects.create(user=account, email=account.email, primary=True, verified=True)
+    join(Competition.objects.get(slug="demo"), account)
+    tokens[name] = issue_token(account, "tests")
+print(json.dumps(tokens))
+"""
+# Loading the system's certificates for each request would take longer than the request.
+NO_TRUST = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def process_table():
@@ -53,19 +41,32 @@ def process_table():
 
 
 class Site:
-    def __init__(self, folder, **environment):
+    def __init__(self, folder, embedded=False, **environment):
+        """On the servers of `make test-production` if they run, unless it is to be `embedded`."""
         self.home = folder / "home"
         self.log = folder / "log.txt"
-        self.environment = {**os.environ, "TENPERCENT_HOME": str(self.home), **_own_servers(), **environment}
-        self.environment.pop("DJANGO_SETTINGS_MODULE", None)
-        self.process = None
+        self.environment = {
+            name: value for name, value in os.environ.items() if not name.startswith(SETTINGS)
+        }
+        self.environment |= {} if embedded else settings_for_a_new_site()
+        self.environment |= {"TENPERCENT_HOME": str(self.home), **environment}
+        self.process, self.logins, self.trust = None, {}, NO_TRUST
+
+    def add_to_the_path(self, folder):
+        self.environment["PYTHONPATH"] = os.pathsep.join(
+            filter(None, [str(folder), os.environ.get("PYTHONPATH")])
+        )
+
+    def use_settings(self, module, folder):
+        self.add_to_the_path(folder)
+        self.environment["DJANGO_SETTINGS_MODULE"] = module
 
     def control_the_clock(self):
         """Call this before the start. `advance` then moves the time in all of the site's processes."""
         self.clock = self.log.with_name("clock")
         self.clock.write_text("0")
-        paths = [str(Path(__file__).with_name("clock")), *filter(None, [os.environ.get("PYTHONPATH")])]
-        self.environment |= {"CLOCK_OFFSET_FILE": str(self.clock), "PYTHONPATH": os.pathsep.join(paths)}
+        self.add_to_the_path(Path(__file__).with_name("clock"))
+        self.environment["CLOCK_OFFSET_FILE"] = str(self.clock)
 
     def advance(self, **span):
         draft = self.clock.with_suffix(".new")
@@ -81,11 +82,11 @@ class Site:
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
 
-    def start(self, *arguments):
+    def start(self, *arguments, port=0):
         """Returns the first line that the command prints."""
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
-                [COMMAND, *map(str, arguments), "--port", "0"],
+                [COMMAND, *map(str, arguments), "--port", str(port)],
                 env=self.environment,
                 stdout=subprocess.PIPE,
                 stderr=log,
@@ -94,6 +95,23 @@ class Site:
         line = self.process.stdout.readline()
         assert line, self.log.read_text()
         return line
+
+    def create(self, ratings, quota=5):
+        """The competition `demo`, with no anchor to keep the workers busy."""
+        done = self.run("create", "demo", "--ratings", ratings, "--entry", "open", "--quota", quota)
+        assert done.returncode == 0, done.stderr
+        self.shell("Job.objects.all().delete()")
+
+    def enrol(self, count, stem="team"):
+        """Teams of one, and their tokens."""
+        return json.loads(self.shell(ENROL % [f"{stem}{number}" for number in range(count)]))
+
+    def organizer_token(self):
+        return self.shell(
+            "from tenpercent.accounts.tokens import issue_token;"
+            "account = Competition.objects.get().organizers.create(username='host', can_organize=True);"
+            "print(issue_token(account, 'tests'))"
+        )
 
     def demo(self, *arguments):
         self.logins = json.loads(self.start("demo", "--json", *arguments))
@@ -126,20 +144,32 @@ class Site:
             found |= new
         return found
 
-    def api(self, method, path, role=None, **arguments):
-        headers = {"Authorization": f"Bearer {self.logins[role]['token']}"} if role else {}
+    def api(self, method, path, who=None, **arguments):
+        """`who` is a token, or one of the demo's roles."""
+        token = self.logins[who]["token"] if who in self.logins else who
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
         url = f"{self.url}/api/v1/{path}"
-        return httpx.request(method, url, headers=headers, timeout=60, trust_env=False, **arguments)
+        return httpx.request(
+            method, url, headers=headers, timeout=60, trust_env=False, verify=self.trust, **arguments
+        )
 
-    def submit(self, content):
-        return self.api("POST", "competitions/demo/submissions", "participant", files={"file": content})
+    def post_form(self, path, address="127.0.0.1", headers=(), **fields):
+        transport = httpx.HTTPTransport(local_address=address, verify=self.trust)
+        with httpx.Client(
+            base_url=self.url, transport=transport, headers=dict(headers, Origin=self.url), timeout=60
+        ) as client:
+            token = re.search(r'csrfmiddlewaretoken" value="(\w+)', client.get("/accounts/login/").text)[1]
+            return client.post(path, data={**fields, "csrfmiddlewaretoken": token})
 
-    def state(self, submission):
-        return self.api("GET", f"submissions/{submission}", "participant").json()
+    def submit(self, content, who="participant"):
+        return self.api("POST", "competitions/demo/submissions", who, files={"file": content})
 
-    def settled(self, submission):
-        eventually(lambda: self.state(submission)["status"] not in ("queued", "running"))
-        return self.state(submission)
+    def state(self, submission, who="participant"):
+        return self.api("GET", f"submissions/{submission}", who).json()
+
+    def settled(self, submission, who="participant"):
+        eventually(lambda: self.state(submission, who)["status"] not in ("queued", "running"))
+        return self.state(submission, who)
 
     def board(self):
         return self.api("GET", "competitions/demo/leaderboard").json()["items"]
@@ -147,8 +177,8 @@ class Site:
     def published(self, name):
         return self.api("GET", f"competitions/demo/files/{name}", "participant").raise_for_status().content
 
-    def hidden_file(self, name, slug="demo"):
-        key = self.shell(
-            f"print(SplitFile.objects.get(name={name!r}, split__competitions__slug={slug!r}).key)"
+    def solution(self, slug="demo"):
+        key = f"SplitFile.objects.get(name='solution.csv', split__competitions__slug={slug!r}).key"
+        return rows_of(
+            self.shell(f"from tenpercent import files; print(files.read({key}).read().decode())").encode()
         )
-        return self.home / "files" / key

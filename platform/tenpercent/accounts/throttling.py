@@ -1,4 +1,4 @@
-"""Limits on what one network address may try, wide enough for a whole class behind it.
+"""Limits on what an account may upload, and on what an address may try, with a whole class behind it.
 
 allauth's own take a lock for each address, and turn away whoever in a crowd waits a second for it.
 """
@@ -10,9 +10,12 @@ from django.core.cache import cache
 from django.http import HttpRequest
 from django.utils import timezone
 
+from tenpercent.accounts.models import Account
+from tenpercent.outages import is_outage
 from tenpercent.refusals import TooSoon
 
 WINDOW_SECONDS = 600
+MOST_UPLOADS = 200
 MOST_POSTS = {
     "account_signup": 600,
     "account_login": 1000,
@@ -22,11 +25,25 @@ MOST_POSTS = {
 
 
 def count_attempt(request: HttpRequest, route: str) -> None:
-    if request.method != "POST" or route not in MOST_POSTS:
-        return
+    if request.method == "POST" and route in MOST_POSTS:
+        address = get_adapter().get_client_ip(request)
+        _count(
+            f"{route}:{address}", MOST_POSTS[route], "There have been too many attempts from your network."
+        )
+
+
+def count_upload(account: Account) -> None:
+    """Repeats, and uploads past the quota, cost no quota but still have to be stored and compared."""
+    try:
+        _count(f"upload:{account.pk}", MOST_UPLOADS, "You have sent too many uploads.")
+    except Exception as error:
+        if not is_outage(error):  # an upload is taken even with Redis down
+            raise
+
+
+def _count(what: str, most: int, complaint: str) -> None:
     window = int(timezone.now().timestamp() // WINDOW_SECONDS)
-    key = f"attempts:{route}:{window}:{get_adapter().get_client_ip(request)}"
-    cache.add(key, 0)
-    if cache.incr(key) > MOST_POSTS[route]:
+    key = f"attempts:{what}:{window}"
+    if not cache.add(key, 1) and cache.incr(key) > most:
         ends_at = datetime.fromtimestamp((window + 1) * WINDOW_SECONDS, UTC)
-        raise TooSoon("There have been too many attempts from your network. Wait a few minutes.", ends_at)
+        raise TooSoon(f"{complaint} Wait a few minutes.", ends_at)

@@ -1,6 +1,7 @@
 from django.db import models
 
 from tenpercent.competitions.models import Competition
+from tenpercent.files import KeyField
 
 
 class Anchor(models.Model):
@@ -14,15 +15,15 @@ class Anchor(models.Model):
 
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="anchors")
     name = models.CharField(max_length=40)
-    file_key = models.CharField(max_length=100, blank=True)
+    file_key = KeyField(max_length=100, blank=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
     reason = models.TextField(blank=True)
     report = models.JSONField(default=dict, help_text="Settings, probe RMSE, learning curve and times.")
     quiz_rmse = models.FloatField(null=True)
     test_rmse = models.FloatField(null=True)
     sketch = models.BinaryField(default=b"")
-    predictions_key = models.CharField(max_length=100, blank=True)
-    space_key = models.CharField(max_length=100, blank=True, help_text="Its item vectors, if it has any.")
+    predictions_key = KeyField(max_length=100, blank=True)
+    space_key = KeyField(max_length=100, blank=True, help_text="Its item vectors, if it has any.")
     scored_at = models.DateTimeField(null=True)
 
     class Meta:

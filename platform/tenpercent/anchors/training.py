@@ -63,9 +63,10 @@ def _prepared_train(split: Split, folder: Path, progress: Progress) -> Path:
     train = split.files.get(name="train.csv")
     kept = Path(django.conf.settings.SCRATCH, f"train-{train.sha256}{PREPARED_SUFFIX}")
     if not kept.exists():
+        files.clear_old_scratch()
         text = files.copy_out(train.key, folder / train.name)
         prepare_ratings(text, folder / kept.name, lambda share, step: progress(0, step))
         (folder / kept.name).replace(kept)
         text.unlink()
-    kept.touch()  # the sweep clears what has lain unused
+    kept.touch()  # what has lain unused is cleared
     return kept

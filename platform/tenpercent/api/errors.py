@@ -17,6 +17,7 @@ MESSAGES = {
     405: "This address does not take that method.",
     416: "That range is outside the file.",
     500: "The platform failed, and has logged why. Please try again.",
+    503: "A part of the site is out of reach. Try again shortly: sending a file twice costs no quota.",
 }
 
 
@@ -31,7 +32,9 @@ class JsonErrorsMiddleware(MiddlewareMixin):
         status = response.status_code
         if status < 400 or not request.path.startswith("/api/") or "json" in response.get("Content-Type", ""):
             return response
-        kept = {name: response[name] for name in ("Allow", "Content-Range") if name in response}
+        kept = {
+            name: response[name] for name in ("Allow", "Content-Range", "Retry-After") if name in response
+        }
         return _error(status, MESSAGES.get(status, f"{HTTPStatus(status).phrase}."), kept)
 
 

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import asdict
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -16,7 +17,17 @@ from tenpercent_scoring.reading.options import ReadOptions
 app = typer.Typer()
 
 Port = Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on; 0 takes a free one.")]
+Host = Annotated[str, typer.Option(help="The address to listen on.")]
 Items = Annotated[Path | None, typer.Option(exists=True, help="A catalogue of the items.")]
+
+
+class Part(StrEnum):
+    MIGRATE = "migrate"
+    WEB = "web"
+    SCORING = "scoring"
+    TRAINING = "training"
+    ERRANDS = "errands"
+    BEAT = "beat"
 
 
 @app.command()
@@ -69,7 +80,7 @@ def demo(
 @app.command()
 def serve(
     port: Port = 8000,
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    host: Host = "127.0.0.1",
     public_url: Annotated[str | None, typer.Option(help="Where people reach the site.")] = None,
 ) -> None:
     """Migrate, then run the site and its workers."""
@@ -79,9 +90,7 @@ def serve(
     start.open_site()
 
     from django.conf import settings
-    from django.urls import reverse
 
-    from tenpercent.accounts import first_admin
     from tenpercent.accounts.models import Account
     from tenpercent.ops import serving
 
@@ -89,11 +98,47 @@ def serve(
         notify([f"{settings.HOME} holds a demo, whose competition and logins are served too."])
     if host in EVERYWHERE and not public_url:
         notify(["To reach the site under any other name or address, give that as --public-url."])
-    text = f"tenpercent is running at {settings.PUBLIC_URL}/"
-    if first_admin.first_admin() is None:
-        link = settings.PUBLIC_URL + reverse("setup", args=[first_admin.make_key()])
-        text += f"\nThere is no admin yet. This link creates one, once, within a day:\n  {link}"
+    text = f"tenpercent is running at {settings.PUBLIC_URL}/{_admin_advice()}"
     serving.serve(listener, lambda: typer.echo(text))
+
+
+@app.command()
+def run(
+    part: Annotated[Part, typer.Argument(help="Run `migrate` first, and once.")],
+    port: Port = 8000,
+    host: Host = "127.0.0.1",
+    processes: Annotated[
+        int | None, typer.Option(min=1, help="Of a worker. Default: 2 to score, else 1.")
+    ] = None,
+) -> None:
+    """Run one part of the site, for a container or a host of its own."""
+    from tenpercent.ops.address import listen
+
+    if part == Part.MIGRATE:
+        start.open_site()
+        typer.echo(f"The database is up to date.{_admin_advice()}")
+        return
+    listener = listen(host, port) if part == Part.WEB else None
+    with start.site():
+        from tenpercent.ops import serving
+
+        if listener:
+            listener.set_inheritable(True)
+        serving.become(
+            serving.web_command(listener) if listener else serving.background_command(part, processes)
+        )
+
+
+def _admin_advice() -> str:
+    from django.conf import settings
+    from django.urls import reverse
+
+    from tenpercent.accounts import first_admin
+
+    if first_admin.first_admin():
+        return ""
+    link = settings.PUBLIC_URL + reverse("setup", args=[first_admin.make_key()])
+    return f"\nThere is no admin yet. This link creates one, once, within a day:\n  {link}"
 
 
 @app.command(

@@ -66,7 +66,9 @@ def has_accepted_rules(competition: Competition, account: Account) -> bool:
 def claim_addresses(competition: Competition, account: Account) -> None:
     """An address enters once, or a new account with it would have fresh quota and a clean record."""
     mailboxes = {re.sub(r"\+[^@]*@", "@", address) for address in _verified_addresses(account)}
-    for digest in (salted_hmac("used-address", each, algorithm="sha256").hexdigest() for each in mailboxes):
+    for mailbox in mailboxes:
+        # Keyed by the split and not by the site's secret, which may change, and is not in a backup.
+        digest = salted_hmac("used-address", mailbox, competition.split.seed, algorithm="sha256").hexdigest()
         used, _ = competition.used_addresses.get_or_create(digest=digest, defaults={"account": account})
         if used.account != account:
             raise Forbidden("Your e-mail address has already entered this competition, with another account.")

@@ -2,6 +2,7 @@ from django.db import models
 from django.utils import timezone
 
 from tenpercent.accounts.models import Account
+from tenpercent.files import KeyField, KeysField
 
 
 class Dataset(models.Model):
@@ -25,14 +26,15 @@ class Dataset(models.Model):
     problem = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
-    uploads = models.JSONField(default=dict, help_text="The key and name of each file, until it is ready.")
+    uploads = KeysField(default=dict, help_text="The file of each role, until it is ready.")
+    upload_names = models.JSONField(default=dict)
     read_options = models.JSONField(default=dict)
     generated_size = models.CharField(max_length=10, blank=True)
 
     checksum = models.CharField(max_length=64, db_index=True)
     statistics = models.JSONField(default=dict)
     report = models.JSONField(default=dict, help_text="How the files were understood.")
-    stored = models.JSONField(default=dict, help_text="The storage key of each part of its contents.")
+    stored = KeysField(default=dict, help_text="The storage key of each part of its contents.")
 
     item_columns = models.JSONField(default=list, help_text="Those that are published.")
     user_columns = models.JSONField(default=list)
@@ -63,8 +65,9 @@ class Split(models.Model):
     preview = models.JSONField()
     scale_low = models.FloatField()
     scale_high = models.FloatField()
-    solution_key = models.CharField(max_length=100, help_text="The solution, prepared for scoring.")
-    footprint_key = models.CharField(max_length=100, help_text="The set that each rating went to.")
+    solution_key = KeyField(max_length=100, help_text="The solution, prepared for scoring.")
+    solution_sha256 = models.CharField(max_length=64)
+    footprint_key = KeyField(max_length=100, help_text="The set that each rating went to.")
 
     def __str__(self) -> str:
         return f"Split of {self.dataset}"
@@ -78,7 +81,7 @@ class SplitFile(models.Model):
     split = models.ForeignKey(Split, models.CASCADE, related_name="files")
     name = models.CharField(max_length=60)
     is_published = models.BooleanField()
-    key = models.CharField(max_length=100)
+    key = KeyField(max_length=100)
     size = models.BigIntegerField()
     sha256 = models.CharField(max_length=64)
     first_rows = models.TextField(blank=True)

@@ -1,6 +1,6 @@
 """The one way in which predictions meet a split's hidden ratings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from typing import BinaryIO
 
@@ -29,14 +29,29 @@ class Marks:
         return files.store_written("predictions", partial(storing.save_predictions, self.predictions))
 
 
+@dataclass(frozen=True)
+class _Prepared:
+    sha256: str
+    key: str = field(compare=False)
+
+
 @lru_cache(maxsize=4)
-def _load(key: str) -> Solution:
-    return files.load(key, Solution.load)
+def _fetch(prepared: _Prepared) -> Solution:
+    with files.read(prepared.key) as stored:
+        # Not an InputError, which would refuse a team's file for a fault of ours.
+        if files.sha256(stored) != prepared.sha256:
+            raise RuntimeError(f"The solution {prepared.key} is damaged. Restore it from a backup.")
+        return Solution.load(stored)
+
+
+def _solution_of(split: Split) -> Solution:
+    """Each process keeps the last few, by checksum."""
+    return _fetch(_Prepared(split.solution_sha256, split.solution_key))
 
 
 def mark(split: Split, upload: BinaryIO, name: str) -> Marks:
     """Score a file of predictions, or raise `InputError` with a reason that its author may read."""
-    solution = _load(split.solution_key)
+    solution = _solution_of(split)
     read = read_predictions(solution.qualifying, upload, scale=solution.scale, name=name)
     scores = score(solution, read.values)
     assert scores.quiz is not None
@@ -47,9 +62,9 @@ def mark(split: Split, upload: BinaryIO, name: str) -> Marks:
 
 def is_clearly_better(split: Split, candidate_key: str, best_key: str) -> bool:
     candidate, best = (files.load(key, storing.load_predictions) for key in (candidate_key, best_key))
-    return ladder.beats(_load(split.solution_key), candidate, best)
+    return ladder.beats(_solution_of(split), candidate, best)
 
 
 def examiner_of(split: Split) -> Examiner:
     train = files.load(split.files.get(name="train.csv").key, partial(read_pairs, name="train.csv"))
-    return Examiner(_load(split.solution_key), train)
+    return Examiner(_solution_of(split), train)

@@ -1,6 +1,5 @@
 """Splitting a dataset and storing the files that result."""
 
-import hashlib
 import zipfile
 from dataclasses import asdict
 from functools import partial
@@ -50,6 +49,9 @@ def store_split(dataset: Dataset, contents: Contents, cut: Cut, progress: Progre
             progress=progress,
         )
         solution = read_solution(out / PRIVATE / "solution.csv", scale=ratings.scale)
+        with (scratch / "solution").open("wb") as draft:
+            solution.save(draft)
+        prepared = _store(scratch / "solution", is_published=False)
         published = sorted(path for path in out.iterdir() if path.is_file())
         stored = [_store(path, is_published=True) for path in [*published, _bundle(published, scratch)]]
         stored += [_store(path, is_published=False) for path in sorted((out / PRIVATE).iterdir())]
@@ -61,7 +63,8 @@ def store_split(dataset: Dataset, contents: Contents, cut: Cut, progress: Progre
         preview=asdict(preview_split(cut)),
         scale_low=ratings.scale.low,
         scale_high=ratings.scale.high,
-        solution_key=files.store_written("splits", solution.save),
+        solution_key=prepared.key,
+        solution_sha256=prepared.sha256,
         footprint_key=files.store_written("splits", partial(storing.save_parts, exposure.footprint(cut))),
     )
     with transaction.atomic():
@@ -90,7 +93,7 @@ def _bundle(paths: list[Path], folder: Path) -> Path:
 
 def _store(path: Path, *, is_published: bool) -> SplitFile:
     with path.open("rb") as content:
-        sha256 = hashlib.file_digest(content, "sha256").hexdigest()
+        sha256 = files.sha256(content)
     first_rows = ""
     if is_published and path.suffix == ".csv":
         with path.open(encoding="utf-8") as text:

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from tenpercent_scoring.progress import Progress
 
 Commit = Callable[[], object]
 Queue = Literal["scoring", "training", "errands"]
 """Each has its own workers, so that a long fit delays neither a score, nor an import or a letter."""
+QUEUES: tuple[Queue, ...] = get_args(Queue)
 
 
 @dataclass(frozen=True)

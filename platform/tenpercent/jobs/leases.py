@@ -5,6 +5,7 @@ import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import copy_context
 from datetime import datetime, timedelta
 
 from django.conf import settings
@@ -45,7 +46,7 @@ class Lease:
     @contextmanager
     def renewed(self) -> Iterator[None]:
         stop = threading.Event()
-        heartbeat = threading.Thread(target=self._renew_until, args=[stop], daemon=True)
+        heartbeat = threading.Thread(target=copy_context().run, args=[self._renew_until, stop], daemon=True)
         heartbeat.start()
         try:
             yield
@@ -60,7 +61,7 @@ class Lease:
             except LeaseLost:
                 self._lost = True
             except Error:
-                logger.warning("Job %d could not renew its lease", self.job.pk)
+                logger.warning("The lease could not be renewed")
                 connection.close()
         connection.close()
 
@@ -71,7 +72,11 @@ def claim_next(queue: str) -> Lease | None:
         # Of the workers that chose the same job, one updates a row and the others look again.
         still_due = due_jobs(queue).filter(pk=job.pk, attempts=job.attempts)
         if still_due.update(
-            state=Job.State.RUNNING, lease=job.lease, due_at=_lease_end(), attempts=F("attempts") + 1
+            state=Job.State.RUNNING,
+            lease=job.lease,
+            due_at=_lease_end(),
+            attempts=F("attempts") + 1,
+            started_at=timezone.now(),
         ):
             job.attempts += 1
             return Lease(job)

@@ -27,7 +27,8 @@ class Job(models.Model):
     step = models.CharField(max_length=200, blank=True)
     reason = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
-    finished_at = models.DateTimeField(null=True)
+    started_at = models.DateTimeField(null=True, help_text="Of its last attempt.")
+    finished_at = models.DateTimeField(null=True, db_index=True)
 
     class Meta:
         indexes = [models.Index(fields=["state", "queue"]), models.Index(fields=["kind", "subject_id"])]

@@ -28,6 +28,8 @@ def enqueue_all(handler: Handler, subject_ids: Iterable[int], scope: str, priori
         Job(kind=handler.kind, queue=handler.queue, subject_id=subject_id, scope=scope, priority=priority)
         for subject_id in subject_ids
     )
+    for job in jobs:
+        logger.info("Queued job=%d: %s", job.pk, job)
     for _ in jobs[:MOST_RINGS]:
         transaction.on_commit(lambda: ring(handler.queue))
 

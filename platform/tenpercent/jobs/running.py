@@ -1,16 +1,20 @@
 """Running a claimed job, and deciding what each way of going wrong means."""
 
 import logging
+import time
 from contextlib import suppress
 from datetime import timedelta
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, close_old_connections, transaction
+from django.db import close_old_connections, transaction
+from django.db.models import F
 from django.utils import timezone
 
 from tenpercent.jobs.handlers import HANDLERS, Commit
 from tenpercent.jobs.leases import Lease, LeaseLost, claim_next
 from tenpercent.jobs.models import Job
+from tenpercent.outages import is_outage
+from tenpercent.site.logs import subject
 
 logger = logging.getLogger(__name__)
 
@@ -20,8 +24,13 @@ MOST_ATTEMPTS = 3
 def work(queue: str) -> None:
     """Run jobs until none is due."""
     while lease := claim_next(queue):
-        with suppress(LeaseLost):
+        named = subject.set(f"job={lease.job.pk}")
+        try:
             run(lease)
+        except LeaseLost:
+            logger.warning("The lease was lost, so nothing is stored")
+        finally:
+            subject.reset(named)
 
 
 def run(lease: Lease) -> None:
@@ -30,19 +39,20 @@ def run(lease: Lease) -> None:
     if job.attempts > MOST_ATTEMPTS:
         cause = job.reason or "the worker was stopped, perhaps for lack of memory"
         reason = f"Gave up after {MOST_ATTEMPTS} attempts: {cause}."
+        logger.error("%s: %s", job, reason)
         _finish(lease, lambda: handler.give_up(job.subject_id, reason), Job.State.FAILED, reason)
         return
     try:
         with lease.renewed():
             commit = handler.compute(job.subject_id, lease.report)
         _finish(lease, commit, Job.State.DONE)
+        logger.info("Done: %s", job)
     except LeaseLost:
         raise
     except Exception as error:
-        logger.exception("Job %d (%s) stopped", job.pk, job)
-        if _is_outage(error):
-            close_old_connections()
-            _put_back(lease, job.attempts - 1, wait=settings.JOB_LEASE_SECONDS / 2)
+        logger.exception("Stopped: %s", job)
+        if is_outage(error):
+            _put_back_after_outage(lease)
         else:
             # An exception's text could quote hidden data, so only its type is shown.
             _put_back(lease, job.attempts, reason=f"an internal error ({type(error).__name__})")
@@ -52,9 +62,19 @@ def run(lease: Lease) -> None:
         raise
 
 
-def _is_outage(error: Exception) -> bool:
-    outage = isinstance(error, OperationalError | InterfaceError | OSError)
-    return outage and not isinstance(error, FileNotFoundError)
+def _put_back_after_outage(lease: Lease) -> None:
+    """An outage costs no attempt, even one of the database that outlasts the lease."""
+    while True:
+        close_old_connections()
+        try:
+            return _put_back(lease, lease.job.attempts - 1, wait=settings.JOB_LEASE_SECONDS / 2)
+        except LeaseLost:
+            Job.objects.filter(pk=lease.job.pk, attempts__gt=1).update(attempts=F("attempts") - 1)
+            raise
+        except Exception as error:
+            if not is_outage(error):
+                raise
+        time.sleep(0.5)
 
 
 def _put_back(lease: Lease, attempts: int, *, wait: float = 0, reason: str = "") -> None:

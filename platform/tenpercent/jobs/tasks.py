@@ -1,7 +1,12 @@
 from celery import shared_task
+from django.core.cache import cache
+from django.utils import timezone
 
+from tenpercent import files
 from tenpercent.jobs import queueing, running
-from tenpercent.jobs.handlers import CHORES, HANDLERS
+from tenpercent.jobs.handlers import CHORES, QUEUES
+
+LAST_SWEEP = "last-sweep"
 
 
 @shared_task(name="tenpercent.work")
@@ -11,7 +16,9 @@ def work(queue: str) -> None:
 
 @shared_task(name="tenpercent.sweep")
 def sweep() -> None:
-    for queue in {handler.queue for handler in HANDLERS.values()}:
+    for queue in QUEUES:
         queueing.ring_for_overdue(queue)
+    files.clear_old_scratch()
+    cache.set(LAST_SWEEP, timezone.now().timestamp())
     for chore in CHORES:
         chore()

@@ -1,4 +1,4 @@
-"""The whole platform on one host: gunicorn, a Celery worker for each queue, and beat."""
+"""The site's processes, all together or one by one: gunicorn, a Celery worker for each queue, and beat."""
 
 import http.client
 import os
@@ -6,9 +6,12 @@ import socket
 import sys
 from collections.abc import Callable
 from contextlib import closing
+from typing import NoReturn
 
 from django.db import connections
 
+from tenpercent import files
+from tenpercent.jobs.handlers import QUEUES
 from tenpercent.ops.supervisor import Supervisor
 from tenpercent.site.celery import prepare_broker
 
@@ -17,35 +20,36 @@ PYTHON = (sys.executable, "-P", "-m")
 CELERY = (*PYTHON, "celery", "--quiet", "--app", "tenpercent.site.celery")
 
 
-def web_command(bind: str) -> list[str]:
+def web_command(listener: socket.socket) -> list[str]:
     return [
         *PYTHON,
-        *("gunicorn", "tenpercent.site.wsgi", "--bind", bind),
+        *("gunicorn", "tenpercent.site.wsgi", "--bind", f"fd://{listener.fileno()}"),
         *("--config", "python:tenpercent.site.gunicorn"),
     ]
 
 
-def worker_command(queue: str, processes: int) -> list[str]:
+def background_command(part: str, processes: int | None = None) -> list[str]:
+    """For beat, or for the worker of a queue."""
+    if part == "beat":
+        return [*CELERY, "beat", "--loglevel", "warning"]
     return [
-        *CELERY,
-        *("worker", "--queues", queue, "--hostname", f"{queue}@%h", "--concurrency", str(processes)),
+        *(["nice"] if part == "training" else []),  # pages and scores come first
+        *(*CELERY, "worker", "--queues", part, "--hostname", f"{part}@%h"),
+        *("--concurrency", str(processes or (2 if part == "scoring" else 1))),
         *("--without-gossip", "--without-mingle", "--without-heartbeat", "--loglevel", "warning"),
     ]
 
 
+def become(command: list[str]) -> NoReturn:
+    """Replace this process by one part of the site, so that signals go straight to it."""
+    _prepare()
+    os.execvp(command[0], command)
+
+
 def serve(listener: socket.socket, announce: Callable[[], None]) -> None:
     """Run until a signal comes. `announce` is called once the site answers."""
-    prepare_broker()
-    connections.close_all()
-    # Celery would otherwise finish a long fit before it stops. An interrupted job is handed back.
-    os.environ["REMAP_SIGTERM"] = "SIGQUIT"
-    commands = {
-        "web": web_command(f"fd://{listener.fileno()}"),
-        "scoring": worker_command("scoring", processes=2),
-        "training": ["nice", *worker_command("training", processes=1)],  # pages and scores come first
-        "errands": worker_command("errands", processes=1),
-        "beat": [*CELERY, "beat", "--loglevel", "warning"],
-    }
+    _prepare()
+    commands = {"web": web_command(listener)} | {part: background_command(part) for part in (*QUEUES, "beat")}
     with Supervisor(commands, [listener.fileno()]) as supervisor:
         while not _answers(listener):
             if not supervisor.tend(0.1):
@@ -53,6 +57,14 @@ def serve(listener: socket.socket, announce: Callable[[], None]) -> None:
         announce()
         while supervisor.tend():
             pass
+
+
+def _prepare() -> None:
+    prepare_broker()
+    files.clear_old_scratch()
+    connections.close_all()
+    # Celery would otherwise finish a long fit before it stops. An interrupted job is handed back.
+    os.environ["REMAP_SIGTERM"] = "SIGQUIT"
 
 
 def _answers(listener: socket.socket) -> bool:

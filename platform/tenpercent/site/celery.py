@@ -2,12 +2,11 @@
 
 import sqlite3
 from contextlib import closing
-from typing import get_args
 
 from celery import Celery
 from django.conf import settings
 
-from tenpercent.jobs.handlers import Queue
+from tenpercent.jobs.handlers import QUEUES
 from tenpercent.site.start import use_settings
 
 use_settings()
@@ -43,7 +42,7 @@ def prepare_broker() -> None:
     with closing(sqlite3.connect(settings.BROKER_FILE)) as broker:
         broker.execute("PRAGMA journal_mode=WAL")
     with app.connection_for_write() as connection:
-        for queue in get_args(Queue):
+        for queue in QUEUES:
             connection.SimpleQueue(queue).close()
 
 

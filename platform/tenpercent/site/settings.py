@@ -3,6 +3,7 @@ from urllib.parse import urlsplit
 
 import environ
 from csp.constants import NONE, SELF
+from django.core.exceptions import ImproperlyConfigured
 
 from tenpercent.site import gunicorn
 from tenpercent.site.home import make_home, secret_key
@@ -12,7 +13,12 @@ env = environ.Env()
 HOME = make_home()
 SCRATCH = HOME / "scratch"
 DEBUG = env.bool("TENPERCENT_DEBUG", False)
-SECRET_KEY = env.str("TENPERCENT_SECRET_KEY", "") or secret_key(HOME)
+S3_BUCKET = env.str("TENPERCENT_S3_BUCKET", "")
+SECRET_KEY = env.str("TENPERCENT_SECRET_KEY", "")
+if S3_BUCKET and not SECRET_KEY:
+    raise ImproperlyConfigured("Hosts that share a bucket have to share a TENPERCENT_SECRET_KEY too. Set one")
+SECRET_KEY = SECRET_KEY or secret_key(HOME)
+METRICS_TOKEN = env.str("TENPERCENT_METRICS_TOKEN", "")
 
 # Addresses
 
@@ -20,11 +26,17 @@ PUBLIC_URL = env.str("TENPERCENT_PUBLIC_URL", "http://127.0.0.1:8000").rstrip("/
 _public = urlsplit(PUBLIC_URL)
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", _public.hostname]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-if _public.scheme == "https":
+_is_behind_tls = _public.scheme == "https"
+if _is_behind_tls:
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
-ALLAUTH_TRUSTED_PROXY_COUNT = env.int("TENPERCENT_PROXY_COUNT", 0)
+    SECURE_SSL_REDIRECT, SECURE_SSL_HOST = True, _public.netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]
+# These ask for HSTS on subdomains and in browsers' preload lists, which would bind other people's sites.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+# The site never speaks TLS itself, so an https address means that there is a proxy.
+ALLAUTH_TRUSTED_PROXY_COUNT = env.int("TENPERCENT_PROXY_COUNT", int(_is_behind_tls))
 
 # Parts
 
@@ -58,6 +70,7 @@ INSTALLED_APPS = [
     "django.forms",
 ]
 MIDDLEWARE = [
+    "tenpercent.site.logs.number_requests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -72,6 +85,7 @@ MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "tenpercent.web.middleware.ThrottleMiddleware",
+    "tenpercent.web.middleware.OutageMiddleware",
     "tenpercent.web.middleware.RefusalMiddleware",
 ]
 ROOT_URLCONF = "tenpercent.site.urls"
@@ -95,6 +109,7 @@ USE_I18N = False
 
 # Data
 
+JOB_LEASE_SECONDS = env.float("TENPERCENT_LEASE_SECONDS", 20)
 DATABASES = {"default": env.db_url_config(env.str("DATABASE_URL", "") or "sqlite://")}
 _database = DATABASES["default"]
 if _database["ENGINE"].endswith("sqlite3"):
@@ -106,12 +121,23 @@ if _database["ENGINE"].endswith("sqlite3"):
         # A transaction that starts as a reader fails at once, with no wait, when it meets a writer.
         "transaction_mode": "IMMEDIATE",
     }
+else:
+    _database["OPTIONS"] = {
+        "connect_timeout": 5,
+        "tcp_user_timeout": 30_000,
+        # Or a host that froze inside a transaction would keep its competition locked.
+        "options": f"-c idle_in_transaction_session_timeout={3 * JOB_LEASE_SECONDS:.0f}s",
+    } | _database.get("OPTIONS", {})
 _database.update(CONN_MAX_AGE=60, CONN_HEALTH_CHECKS=True)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 REDIS_URL = env.str("REDIS_URL", "")
 # Rate limits count in the cache, so all processes share it.
 CACHES: dict[str, dict[str, Any]] = {
-    "default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}
+    "default": {
+        "BACKEND": "django.core.cache.backends.redis.RedisCache",
+        "LOCATION": REDIS_URL,
+        "OPTIONS": {"socket_connect_timeout": 1, "socket_timeout": 2},
+    }
     if REDIS_URL
     else {
         "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
@@ -120,8 +146,11 @@ CACHES: dict[str, dict[str, Any]] = {
     }
 }
 CACHES["default"]["TIMEOUT"] = 3600
+_bucket = {"bucket_name": S3_BUCKET, "endpoint_url": env.str("TENPERCENT_S3_ENDPOINT", "") or None}
 STORAGES = {
-    "default": {"BACKEND": "tenpercent.site.storage.SyncedFolder", "OPTIONS": {"location": HOME / "files"}},
+    "default": {"BACKEND": "tenpercent.site.bucket.Bucket", "OPTIONS": _bucket}
+    if S3_BUCKET
+    else {"BACKEND": "tenpercent.site.folder.SyncedFolder", "OPTIONS": {"location": HOME / "files"}},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 FILE_UPLOAD_TEMP_DIR = SCRATCH
@@ -134,7 +163,6 @@ WHITENOISE_USE_FINDERS = True
 
 # Jobs
 
-JOB_LEASE_SECONDS = env.float("TENPERCENT_LEASE_SECONDS", 20)
 ANCHOR_MINUTES = env.float("TENPERCENT_ANCHOR_MINUTES", 30)
 BROKER_FILE = HOME / "database" / "broker.sqlite3"
 
@@ -205,8 +233,12 @@ CONTENT_SECURITY_POLICY = {
 LOGGING: dict[str, Any] = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": env.str("TENPERCENT_LOG_LEVEL", "WARNING")},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(subject)s %(name)s: %(message)s"}},
+    "filters": {"subject": {"()": "tenpercent.site.logs.AddSubject"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["subject"]}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "tenpercent": {"level": env.str("TENPERCENT_LOG_LEVEL", "WARNING").upper()},
+    },
 }

@@ -1,8 +1,17 @@
 """Starting Django from a command, a server or a worker."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
 
 from tenpercent_scoring.errors import InputError
+
+EXTRAS = (
+    ("DATABASE_URL", "postgres", "psycopg", "postgres"),
+    ("REDIS_URL", "", "redis", "postgres"),
+    ("TENPERCENT_S3_BUCKET", "", "storages", "s3"),
+)
 
 
 def use_settings() -> None:
@@ -16,19 +25,33 @@ def manage(arguments: list[str]) -> None:
     execute_from_command_line(["tenpercent manage", *arguments])
 
 
-def open_site() -> None:
-    """Load the apps and bring the database up to date."""
+@contextmanager
+def site() -> Iterator[None]:
+    """Load the apps. What is wrong with the settings or the database becomes a plain message."""
     import django
     from django.core.exceptions import ImproperlyConfigured
-    from django.core.management import call_command
     from django.db import OperationalError
 
     use_settings()
+    _require_extras()
     try:
         django.setup()
-        call_command("migrate", verbosity=0, skip_checks=True)
+        yield
     except ImproperlyConfigured as error:
-        advice = " Install tenpercent with its extra: pip install '.[postgres]'." * ("psycopg" in str(error))
-        raise InputError(f"{error}.{advice}") from None
+        raise InputError(f"{error}.") from None
     except OperationalError as error:
         raise InputError(f"The database cannot be used: {error}") from None
+
+
+def open_site() -> None:
+    """Load the apps and bring the database up to date."""
+    from django.core.management import call_command
+
+    with site():
+        call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def _require_extras() -> None:
+    for variable, start, module, extra in EXTRAS:
+        if (value := os.environ.get(variable)) and value.startswith(start) and not find_spec(module):
+            raise InputError(f"{variable} needs an extra. Install it with: pip install '.[{extra}]'")

@@ -2,6 +2,7 @@ from django.urls import include, path, register_converter
 from django.urls.converters import StringConverter
 
 from tenpercent.api.root import api
+from tenpercent.ops.metrics import health, metrics
 
 
 class FileName(StringConverter):
@@ -11,6 +12,8 @@ class FileName(StringConverter):
 register_converter(FileName, "file")
 
 urlpatterns = [
+    path("healthz", health, name="health"),
+    path("metrics", metrics, name="metrics"),
     path("api/v1/", api.urls),
     path("accounts/", include("allauth.urls")),
     path("", include("tenpercent.web.urls")),

@@ -2,6 +2,7 @@ from django.db import models
 
 from tenpercent.accounts.models import Account
 from tenpercent.competitions.models import Competition
+from tenpercent.files import KeyField
 from tenpercent.teams.models import Team
 
 
@@ -25,7 +26,7 @@ class Submission(models.Model):
     charged_to = models.ManyToManyField(Account, related_name="charges")
     received_at = models.DateTimeField()
     file_name = models.CharField(max_length=255)
-    file_key = models.CharField(max_length=100)
+    file_key = KeyField(max_length=100)
     sha256 = models.CharField(max_length=64)
     note = models.CharField(max_length=NOTE_LENGTH, blank=True)
 
@@ -33,9 +34,7 @@ class Submission(models.Model):
     message = models.TextField(blank=True, help_text="Why it was refused or failed; else any notices.")
     quiz_rmse = models.FloatField(null=True)
     test_rmse = models.FloatField(null=True)
-    predictions_key = models.CharField(
-        max_length=100, blank=True, help_text="As scored, in qualifying order."
-    )
+    predictions_key = KeyField(max_length=100, blank=True, help_text="As scored, in qualifying order.")
     sketch = models.BinaryField(default=b"", help_text="A sample of them, for finding copies.")
     is_shown = models.BooleanField(null=True, help_text="Whether its quiz score may be. Null until decided.")
     is_late = models.BooleanField(default=False, help_text="Sent after the results: scored, never ranked.")

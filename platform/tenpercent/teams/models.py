@@ -4,6 +4,7 @@ from django.utils import timezone
 
 from tenpercent.accounts.models import Account
 from tenpercent.competitions.models import Competition
+from tenpercent.files import KeyField
 
 
 class Team(models.Model):
@@ -72,7 +73,7 @@ class Method(models.Model):
     team = models.ForeignKey(Team, models.CASCADE, related_name="methods")
     description = models.TextField(blank=True)
     file_name = models.CharField(max_length=255, blank=True)
-    file_key = models.CharField(max_length=100, blank=True)
+    file_key = KeyField(max_length=100, blank=True)
     at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:

@@ -1,3 +1,4 @@
+import logging
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -7,13 +8,17 @@ from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from tenpercent.accounts.throttling import count_attempt
+from tenpercent.outages import is_outage
 from tenpercent.refusals import Forbidden, Invalid, Refusal, TooSoon
 from tenpercent.uploads import body_length
 from tenpercent_scoring.errors import InputError
+
+logger = logging.getLogger(__name__)
 
 MOST_BYTES_DRAINED = 32_000_000
 
@@ -48,7 +53,16 @@ class ThrottleMiddleware(MiddlewareMixin):
             count_attempt(request, request.resolver_match.view_name if request.resolver_match else "")
         except TooSoon as refusal:
             return _refusal_page(request, refusal)
+        except Exception as error:
+            if not is_outage(error):
+                raise
+            return _outage_page(error)  # with no count, passwords could be guessed without limit
         return None
+
+
+class OutageMiddleware(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        return _outage_page(error) if is_outage(error) else None
 
 
 class RefusalMiddleware(MiddlewareMixin):
@@ -74,3 +88,9 @@ def _refusal_page(request: HttpRequest, refusal: Refusal) -> HttpResponse:
     for name, value in refusal.headers.items():
         response[name] = value
     return response
+
+
+def _outage_page(error: Exception) -> HttpResponse:
+    logger.error("A server or the disk is out", exc_info=error)
+    # Without the request, whose account would have to come from the database.
+    return HttpResponse(render_to_string("503.html"), status=503, headers={"Retry-After": "5"})

@@ -95,7 +95,6 @@ in_competition: list[URLPattern | URLResolver] = [
 
 urlpatterns = [
     path("", site.home, name="home"),
-    path("healthz", site.health, name="health"),
     path("new/", site.new_competition, name="new_competition"),
     path("invitation/<slug:key>/", entering.invitation, name="invitation"),
     path("datasets/", datasets.index, name="datasets"),

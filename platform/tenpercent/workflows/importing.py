@@ -28,12 +28,10 @@ from tenpercent_scoring.reading.options import ReadOptions
 
 def upload_dataset(owner: Account, name: str, uploads: "Mapping[str, File[Any]]") -> Dataset:
     require_right_to_organize(owner)
-    stored = {
-        role: {"key": files.store("uploads", upload), "name": files.plain_name(upload.name)}
-        for role, upload in uploads.items()
-    }
+    keys = {role: files.store("uploads", upload) for role, upload in uploads.items()}
+    names = {role: files.plain_name(upload.name) for role, upload in uploads.items()}
     source = Dataset.Source.READY_MADE if "solution" in uploads else Dataset.Source.RATINGS
-    return _begin(Dataset(owner=owner, name=name, source=source, uploads=stored))
+    return _begin(Dataset(owner=owner, name=name, source=source, uploads=keys, upload_names=names))
 
 
 def generate_dataset(owner: Account, name: str, size: str) -> Dataset:
@@ -68,7 +66,7 @@ def delete_dataset(dataset: Dataset, owner: Account | None) -> None:
         withdraw(READ, dataset.pk)
         for split in dataset.splits.all():
             delete_split(split)
-        files.discard_on_commit(*dataset.stored.values(), *(each["key"] for each in dataset.uploads.values()))
+        files.discard_on_commit(*dataset.stored.values(), *dataset.uploads.values())
         record(dataset.scope, owner, f"deleted the dataset {dataset}")
         dataset.delete()
 
@@ -88,7 +86,7 @@ def _begin(dataset: Dataset) -> Dataset:
 
 
 def _make_ready(dataset: Dataset) -> None:
-    files.discard_on_commit(*(upload["key"] for upload in dataset.uploads.values()))
+    files.discard_on_commit(*dataset.uploads.values())
     dataset.status, dataset.uploads = Dataset.State.READY, {}
     dataset.save()
     record(dataset.scope, dataset.owner, f"added the dataset {dataset}, with the checksum {dataset.checksum}")
@@ -104,7 +102,7 @@ def _read(dataset_id: int, progress: Progress) -> Commit:
             if dataset.is_generated:
                 read = reading.generate(dataset.generated_size, progress)
             else:
-                paths = {role: _copy(upload, folder / role) for role, upload in dataset.uploads.items()}
+                paths = {role: _copy(dataset, role, folder / role) for role in dataset.uploads}
                 read = reading.read_files(paths, ReadOptions(**dataset.read_options), progress)
         except InputError as error:
             return partial(_refuse, dataset_id, str(error))
@@ -121,9 +119,9 @@ def _read(dataset_id: int, progress: Progress) -> Commit:
     return commit
 
 
-def _copy(upload: dict[str, str], folder: Path) -> Path:
+def _copy(dataset: Dataset, role: str, folder: Path) -> Path:
     folder.mkdir()
-    return files.copy_out(upload["key"], folder / upload["name"])
+    return files.copy_out(dataset.uploads[role], folder / dataset.upload_names[role])
 
 
 def _refuse(dataset_id: int, reason: str) -> None:

@@ -1,6 +1,5 @@
 """Accepting an upload."""
 
-import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -12,6 +11,7 @@ from django.utils import timezone
 
 from tenpercent import files
 from tenpercent.accounts.models import Account
+from tenpercent.accounts.throttling import count_upload
 from tenpercent.competitions.admission import has_accepted_rules
 from tenpercent.competitions.calendar import require_open
 from tenpercent.competitions.locking import locked
@@ -37,6 +37,7 @@ def receiving(visit: Visit, length: int) -> Iterator[Account]:
     """
     account, team = visit.as_member()
     _require_eligible(visit.competition, account, team)
+    count_upload(account)
     require_few_refusals(team, timezone.now())
     rows = visit.competition.split.qualifying_rows
     if length > (limit := max_prediction_bytes(rows)):
@@ -48,10 +49,7 @@ def receiving(visit: Visit, length: int) -> Iterator[Account]:
 def submit(competition: Competition, account: Account, upload: "File[Any]", note: str = "") -> Submission:
     """Store an upload, charge the quota and queue the scoring. Call it as soon as the last byte is in."""
     draft = Submission(account=account, received_at=timezone.now(), file_name=files.plain_name(upload.name))
-    digest = hashlib.sha256()
-    for chunk in upload.chunks():
-        digest.update(chunk)
-    draft.sha256 = digest.hexdigest()
+    draft.sha256 = files.sha256(upload)
     draft.note = " ".join(note.replace("\0", " ").split())[:NOTE_LENGTH]
     draft.file_key = files.store("submissions", upload)
     try:

@@ -1,4 +1,3 @@
-from django.db import connection
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -34,9 +33,3 @@ def new_competition(request: HttpRequest, account: Account) -> HttpResponse:
                 "manage", create_draft(plan_competition(account, **settings), dataset, account).slug
             )
     return render(request, "new_competition.html", {"form": form})
-
-
-def health(request: HttpRequest) -> HttpResponse:
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT 1")
-    return HttpResponse("ok\n", content_type="text/plain")

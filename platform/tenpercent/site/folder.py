@@ -17,3 +17,8 @@ class SyncedFolder(FileSystemStorage):
             finally:
                 os.close(descriptor)
         return name
+
+    def stream(self, name: str, start: int = 0) -> IO[bytes]:
+        stored = self.open(name)
+        stored.seek(start)
+        return stored

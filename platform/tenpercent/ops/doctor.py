@@ -1,0 +1,167 @@
+"""Trying each thing that a site depends on, and saying how to mend it."""
+
+import io
+import secrets
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from http import HTTPStatus
+
+import httpx
+from django.conf import settings
+from django.core import mail
+from django.core.cache import cache
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from django.utils import timezone
+
+from tenpercent import files
+from tenpercent.jobs.handlers import QUEUES, Handler, Queue, register
+from tenpercent.jobs.models import UNFINISHED, Job
+from tenpercent.jobs.queueing import enqueue, jobs_of, withdraw
+from tenpercent.jobs.tasks import LAST_SWEEP
+from tenpercent.site.celery import app
+
+PATIENCE_SECONDS = 10
+FEWEST_FREE_BYTES = 200_000_000
+ROLL_CALLS = {
+    queue: register(Handler(f"roll-call-{queue}", queue, lambda subject_id, progress: lambda: None))
+    for queue in QUEUES
+}
+
+
+class Unwell(Exception):
+    """What a check has found, and how to mend it."""
+
+    def __init__(self, finding: str, remedy: str) -> None:
+        super().__init__(finding)
+        self.remedy = remedy
+
+
+@dataclass(frozen=True)
+class Check:
+    look: Callable[[], str]
+    remedy: str = ""
+    """For whatever `look` raises, other than `Unwell`."""
+    needs: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    is_well: bool
+    detail: str
+    remedy: str = ""
+
+
+def examine(names: list[str]) -> Iterator[Finding]:
+    unwell: list[str] = []
+    for name, check in CHECKS.items():
+        if name not in names:
+            continue
+        try:
+            if lacking := [need for need in check.needs if need in unwell]:
+                raise Unwell("not tried", f"Mend the {lacking[0]} first.")
+            yield Finding(name, True, check.look())
+        except Exception as error:  # each driver has errors of its own, and all of them are findings
+            unwell.append(name)
+            detail = str(error).strip().partition("\n")[0] or type(error).__name__
+            yield Finding(name, False, detail, error.remedy if isinstance(error, Unwell) else check.remedy)
+
+
+def _database() -> str:
+    executor = MigrationExecutor(connection)
+    if waiting := executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        raise Unwell(f"{len(waiting)} migrations are not applied", "Run `tenpercent run migrate`.")
+    return f"{connection.display_name}, up to date"
+
+
+def _broker() -> str:
+    with app.connection_for_write() as broker:
+        broker.ensure_connection(max_retries=0).channel()
+    return "Redis" if settings.REDIS_URL else "embedded"
+
+
+def _storage() -> str:
+    if (free := shutil.disk_usage(settings.SCRATCH).free) < FEWEST_FREE_BYTES:
+        raise Unwell(f"only {free / 1e6:.0f} MB are free", f"Make room on the disk of {settings.HOME}.")
+    content = secrets.token_bytes(16)
+    key = files.store("doctor", io.BytesIO(content))
+    try:
+        if files.load(key, lambda stored: stored.read()) != content:
+            raise OSError("a file came back changed")
+        if settings.S3_BUCKET and _is_public(key):
+            raise Unwell("anyone can read the bucket", "Remove its public access: it holds the solutions.")
+    finally:
+        files.delete(key)
+    return (
+        f"{'a private bucket' if settings.S3_BUCKET else 'a folder'}; {free / 1e9:.1f} GB free on this host"
+    )
+
+
+def _is_public(key: str) -> bool:
+    endpoint = files.storage().bucket.meta.client.meta.endpoint_url
+    return httpx.get(f"{endpoint}/{settings.S3_BUCKET}/{key}").status_code == HTTPStatus.OK
+
+
+def _mail() -> str:
+    if not settings.MAIL_IS_SET_UP:
+        return "not set up, so addresses are not verified and no one can reset a password"
+    with mail.get_connection():
+        return f"{settings.EMAIL_HOST} accepts our connection"
+
+
+def _worker(queue: Queue) -> str:
+    roll_call, number = ROLL_CALLS[queue], secrets.randbits(62)
+    busy = Job.objects.filter(queue=queue, state=Job.State.RUNNING).exclude(kind=roll_call.kind)
+    leases = dict(busy.values_list("lease", "due_at"))
+
+    def has_answered() -> bool:
+        renewed = any(leases.get(lease, end) < end for lease, end in busy.values_list("lease", "due_at"))
+        return renewed or not jobs_of(roll_call, number).filter(state__in=UNFINISHED).exists()
+
+    enqueue(roll_call, number, "site", priority=-2)
+    try:
+        if not _comes_true(has_answered, PATIENCE_SECONDS):
+            raise Unwell(f"no worker answered in {PATIENCE_SECONDS} s", _how_to_start(queue))
+    finally:
+        withdraw(roll_call, number)
+    return "a worker is alive"
+
+
+def _beat() -> str:
+    seconds = settings.JOB_LEASE_SECONDS
+
+    def has_swept() -> bool:
+        return bool(timezone.now().timestamp() - cache.get(LAST_SWEEP, 0) < seconds)
+
+    if not _comes_true(has_swept, seconds / 2):
+        raise Unwell("nothing sweeps up lost jobs", _how_to_start("beat"))
+    return "lost jobs are swept up"
+
+
+def _how_to_start(part: str) -> str:
+    return f"Start `tenpercent serve` or `tenpercent run {part}` with these same settings, and read its log."
+
+
+def _comes_true(condition: Callable[[], bool], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.05)
+    return True
+
+
+CHECKS: dict[str, Check] = {
+    "database": Check(_database, "Check that the server runs, and that DATABASE_URL is right."),
+    "broker": Check(_broker, "Check that Redis runs, and that REDIS_URL is right."),
+    "storage": Check(
+        _storage, "Check that TENPERCENT_HOME can be written, and any TENPERCENT_S3_* and AWS_* settings."
+    ),
+    "mail": Check(_mail, "Check the host, port, scheme and password in TENPERCENT_EMAIL_URL."),
+    **{str(queue): Check(partial(_worker, queue), needs=("database", "broker")) for queue in QUEUES},
+    "beat": Check(_beat, needs=("broker", "scoring")),
+}
