@@ -33,7 +33,9 @@ RUSH_SECONDS = 60
 VIEWERS = 50
 POLL_SECONDS = 4
 """As the leaderboard's page does."""
-BACKLOG = 300
+BACKLOG = 500
+IDLE = slice(3, 5)
+"""Of the columns of /proc/stat."""
 
 TIMES = """
 import json
@@ -101,8 +103,13 @@ class Rush:
             self.upload(team % len(self.tokens), file)[1] for team in range(min(BACKLOG, len(self.tokens)))
         ]
         self.site.launch("scoring", "--processes", str(processes))
-        while self.site.state(submissions[-1], self.tokens[len(submissions) - 1])["status"] != "scored":
-            time.sleep(0.5)
+        marks = []
+        for team in (len(submissions) // 10, len(submissions) - 1):
+            while self.site.state(submissions[team], self.tokens[team])["status"] != "scored":
+                time.sleep(0.5)
+            marks.append(np.array(Path("/proc/stat").read_text().split()[1:9], float))
+        ticks = marks[1] - marks[0]
+        print(f"  With {processes}, the cores are busy {1 - ticks[IDLE].sum() / ticks.sum():.0%} of the time")
         ends = sorted(end for _, end in json.loads(self.site.shell(TIMES % (submissions[0] - 1))).values())
         self.site.end("scoring")
         ends = ends[len(ends) // 10 :]

@@ -1,3 +1,4 @@
+from django.core.files.storage import storages
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
@@ -5,5 +6,6 @@ from tenpercent.site.start import use_settings
 
 use_settings()
 application = get_wsgi_application()
-# Import the views now, once for all of gunicorn's workers, and not during each one's first request.
+# Import the views and the storage now, once for all of gunicorn's workers, and not in their first requests.
 get_resolver().check()
+storages["default"]
