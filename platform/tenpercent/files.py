@@ -62,8 +62,10 @@ def put_back(key: str, content: IO[bytes]) -> None:
     """Store a file from a backup under the key that it had."""
     if not re.fullmatch(r"[a-z]+/[0-9a-f]{32}", key):
         raise ValueError(f"{key!r} is not the key of a stored file")
-    delete(key)
-    default_storage.save(key, content)
+    # The key may be in use, so all of the content has to be read, and so checked, before it is replaced.
+    with tempfile.TemporaryFile(dir=settings.SCRATCH) as whole:
+        shutil.copyfileobj(content, whole, 1 << 20)
+        default_storage.save(key, whole)
 
 
 def stream(key: str, start: int = 0) -> BinaryIO:
@@ -73,6 +75,14 @@ def stream(key: str, start: int = 0) -> BinaryIO:
 
 def read(key: str) -> BinaryIO:
     return cast(BinaryIO, default_storage.open(key))
+
+
+def exists(key: str) -> bool:
+    try:
+        stream(key).close()
+    except FileNotFoundError:
+        return False
+    return True
 
 
 def size(key: str) -> int:

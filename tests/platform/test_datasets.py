@@ -77,7 +77,7 @@ def test_a_dataset_can_be_deleted_only_when_unused_and_takes_its_files_along(
     with django_capture_on_commit_callbacks(execute=True):
         creating.delete_draft(draft, owner)
         importing.delete_dataset(dataset, owner)
-    assert not any(map(files.default_storage.exists, keys))
+    assert not any(map(files.exists, keys))
 
 
 def test_a_ready_made_split_keeps_its_ids_and_sets(owner):

@@ -60,6 +60,7 @@ def test_a_site_moves_whole_and_goes_on(new_site, ratings_file, tmp_path):
     upload = {"files": {"ratings": ("unusable.csv", b"nothing")}, "data": {"name": "Refused"}}
     assert old.api("POST", "datasets", organizer, **upload).is_success
     stream.audit()
+    deleted = old.shell("team = Competition.objects.get().teams.create(); print(team.pk); team.delete()")
     board, everything = old.board(), json.loads(old.shell(EVERYTHING))
 
     succeeds(old, "backup", tmp_path / "quiet.zip")
@@ -68,6 +69,8 @@ def test_a_site_moves_whole_and_goes_on(new_site, ratings_file, tmp_path):
     succeeds(new, "restore", tmp_path / "quiet.zip")
     assert json.loads(new.shell(EVERYTHING)) == everything
     assert {key.partition("/")[0] for key in everything["files"]} >= {"methods", "uploads", "predictions"}
+    next_team = "print(Competition.objects.get().teams.create(name='Next').pk - 1)"
+    assert new.shell(next_team) == deleted
     new.serve()
     assert new.board() == board
     assert (
@@ -84,7 +87,8 @@ def test_a_site_moves_whole_and_goes_on(new_site, ratings_file, tmp_path):
     assert 2 <= len(taken) < len(stream.accepted)
     stream.site, stream.accepted = back, {pk: stream.accepted[pk] for pk in taken}
     back.serve()
-    stream.audit()
+    with stream.flowing():
+        pass
 
 
 def test_what_cannot_be_backed_up_or_restored_is_refused_in_one_line(new_site, ratings_file, tmp_path):
@@ -111,6 +115,14 @@ def test_what_cannot_be_backed_up_or_restored_is_refused_in_one_line(new_site, r
     assert "later version" in complaint(empty, "restore", later)
     escaping = altered(lambda text: text.replace(b"splits/", b"../../"))
     assert "not the key of a stored file" in complaint(empty, "restore", escaping)
+    solution = site.home / "files" / site.shell("print(Split.objects.get().solution_key)")
+    whole = solution.read_bytes()
+    (tmp_path / "damaged.zip").write_bytes(archive.read_bytes().replace(whole, whole[::-1]))
+    same_files = new_site(
+        embedded=True, TENPERCENT_HOME=str(site.home), DATABASE_URL=f"sqlite:///{tmp_path}/other"
+    )
+    assert "Bad CRC" in complaint(same_files, "restore", tmp_path / "damaged.zip")
+    assert solution.read_bytes() == whole
     succeeds(empty, "restore", archive)
 
     (site.home / "files" / site.shell("print(Split.objects.get().footprint_key)")).unlink()

@@ -60,6 +60,7 @@ def test_one_machine_behind_a_tls_proxy_with_mail(site, inbox, ratings_file, tmp
     site.start(*arguments, port=port)
     assert "no issues" in site.run("manage", "check", "--deploy", "--fail-level", "WARNING").stdout
     assert not any(findings(site).values())
+    assert httpx.get(f"http://127.0.0.1:{port}/healthz", headers={"Host": "web:8000"}).status_code == 200
     assert httpx.get(f"http://127.0.0.1:{port}/c/demo/").headers["Location"] == f"{site.url}/c/demo/"
 
     with caddy(tmp_path, site.url, f"127.0.0.1:{port}") as site.trust:
@@ -144,3 +145,11 @@ def test_the_doctor_finds_a_missing_worker_and_a_public_bucket(site):
     policy = json.dumps({"Version": "2012-10-17", "Statement": [rule]})
     s3_client(os.environ["TENPERCENT_TEST_S3"]).put_bucket_policy(Bucket=bucket, Policy=policy)
     assert "public access" in findings(site, "storage")["storage"]
+
+
+def test_a_worker_that_looks_in_the_wrong_storage_does_not_start(site, ratings_file):
+    site.environment.pop("TENPERCENT_S3_BUCKET", None)
+    site.create(ratings_file)
+    shutil.rmtree(site.home / "files")
+    assert "TENPERCENT_S3_BUCKET" in findings(site, "storage")["storage"]
+    assert "Not started" in site.run("run", "scoring").stderr

@@ -193,6 +193,7 @@ def test_the_disk_of_an_embedded_site_fills_up(tmp_path):
                 time.sleep(LEASE)
                 assert "Make room" in site.run("doctor", "storage").stdout
             (site.home / "ballast").unlink()
+        assert not list(site.home.rglob("*.part"))
     finally:
         site.kill()
         subprocess.run(["umount", "--lazy", site.home], check=True)

@@ -77,7 +77,8 @@ class Stream:
             (pk, "failed" if pk in self.failed else "done") for pk in outcomes
         )
         times_scored = Counter(re.findall(r"Done: score (\d+)", self.site.log.read_text()))
-        assert set(times_scored.values()) <= {1}
+        # A worker that loses the database between its commit and the answer writes no line.
+        assert set(times_scored.values()) == {1}
 
         scores = {team: [s for by, s in self.accepted.values() if by == team] for team in self.tokens}
         board = {r["name"]: (r["quiz_rmse"], r["entries"]) for r in self.site.board() if r["kind"] == "team"}

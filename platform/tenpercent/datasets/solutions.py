@@ -68,3 +68,9 @@ def is_clearly_better(split: Split, candidate_key: str, best_key: str) -> bool:
 def examiner_of(split: Split) -> Examiner:
     train = files.load(split.files.get(name="train.csv").key, partial(read_pairs, name="train.csv"))
     return Examiner(_solution_of(split), train)
+
+
+def storage_has_solutions() -> bool:
+    """False if it has none of the latest, as when this host looks in the wrong folder or bucket."""
+    keys = Split.objects.order_by("-pk").values_list("solution_key", flat=True)[:3]
+    return not keys or any(map(files.exists, keys))

@@ -15,7 +15,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import call_command
-from django.db import DataError, IntegrityError, transaction
+from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from tenpercent import files
@@ -73,12 +73,11 @@ def restore(path: Path, progress: Progress = silent) -> Contents:
             with transaction.atomic():
                 for table in tables.tables_at(migrations):
                     tables.load(table, io.TextIOWrapper(archive.open(_member(table)), "utf-8"))
+                tables.go_on_from(manifest["last_ids"])
     except InputError:
         raise
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError) as error:
+    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, IntegrityError) as error:
         raise InputError(f"{path} is not a whole backup: {error}") from None
-    except (DataError, IntegrityError) as error:
-        raise InputError(f"The database refused the rows of {path}: {error}") from None
     call_command("migrate", verbosity=0, skip_checks=True)
     return _contents(manifest)
 
@@ -90,7 +89,8 @@ def _fill(archive: zipfile.ZipFile, folder: Path, progress: Progress) -> dict[st
     while True:
         with tables.snapshot():
             taken_at, migrations = timezone.now(), tables.latest_migrations()
-            dumps, keys = _dump_tables(tables.tables_at(migrations), folder)
+            every = tables.tables_at(migrations)
+            (dumps, keys), last_ids = _dump_tables(every, folder), tables.last_ids(every)
         known_gone, wanted = len(gone), sorted(keys - copied - gone)
         for done, key in enumerate(wanted):
             progress(done / len(wanted), "Copying files")
@@ -103,6 +103,7 @@ def _fill(archive: zipfile.ZipFile, folder: Path, progress: Progress) -> dict[st
         "format": FORMAT,
         "taken_at": taken_at.isoformat(timespec="seconds"),
         "migrations": migrations,
+        "last_ids": last_ids,
         "files": sorted(keys & copied),
         "missing": sorted(keys & gone),
     }

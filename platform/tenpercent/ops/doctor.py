@@ -5,6 +5,7 @@ import secrets
 import shutil
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from http import HTTPStatus
@@ -13,11 +14,12 @@ import httpx
 from django.conf import settings
 from django.core import mail
 from django.core.cache import cache
-from django.db import connection
+from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from tenpercent import files
+from tenpercent.datasets.solutions import storage_has_solutions
 from tenpercent.jobs.handlers import QUEUES, Handler, Queue, register
 from tenpercent.jobs.models import UNFINISHED, Job
 from tenpercent.jobs.queueing import enqueue, jobs_of, withdraw
@@ -92,13 +94,26 @@ def _storage() -> str:
     try:
         if files.load(key, lambda stored: stored.read()) != content:
             raise OSError("a file came back changed")
+        if key.partition("/")[2] not in files.names_in("doctor"):
+            raise OSError("a new file is not listed")
         if settings.S3_BUCKET and _is_public(key):
             raise Unwell("anyone can read the bucket", "Remove its public access: it holds the solutions.")
     finally:
         files.delete(key)
+    if problem := wrong_storage():
+        raise Unwell(*problem)
     return (
         f"{'a private bucket' if settings.S3_BUCKET else 'a folder'}; {free / 1e9:.1f} GB free on this host"
     )
+
+
+def wrong_storage() -> tuple[str, str] | None:
+    """A worker with the wrong storage would fail every upload that it claims."""
+    with suppress(DatabaseError, OSError):  # an outage is waited out, and has a check of its own
+        if not storage_has_solutions():
+            remedy = "Give this host the site's TENPERCENT_HOME or TENPERCENT_S3_BUCKET, or restore a backup."
+            return "the storage lacks the files that the database refers to", remedy
+    return None
 
 
 def _is_public(key: str) -> bool:

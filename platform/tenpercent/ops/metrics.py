@@ -1,6 +1,6 @@
 """What a monitor asks for. All is read from the database, so every web process gives the same answer."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import timedelta
 
 import numpy as np
@@ -19,6 +19,17 @@ from tenpercent.workflows.scoring import SCORE
 
 RECENT = timedelta(minutes=10)
 QUANTILES = (0.5, 0.95, 1)
+
+
+def from_any_address(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
+    """Load balancers and Prometheus ask each host by its own address, which Django would turn away."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if request.path in ("/healthz", "/metrics"):
+            request.META["HTTP_HOST"] = "localhost"
+        return respond(request)
+
+    return middleware
 
 
 def health(request: HttpRequest) -> HttpResponse:

@@ -12,8 +12,10 @@ from django.db import connections
 
 from tenpercent import files
 from tenpercent.jobs.handlers import QUEUES
+from tenpercent.ops.doctor import wrong_storage
 from tenpercent.ops.supervisor import Supervisor
 from tenpercent.site.celery import prepare_broker
+from tenpercent_scoring.errors import InputError
 
 # -P keeps the current folder off the path, where someone's own celery.py or platform.py may lie.
 PYTHON = (sys.executable, "-P", "-m")
@@ -60,6 +62,8 @@ def serve(listener: socket.socket, announce: Callable[[], None]) -> None:
 
 
 def _prepare() -> None:
+    if problem := wrong_storage():
+        raise InputError("Not started: {}. {}".format(*problem))
     prepare_broker()
     files.clear_old_scratch()
     connections.close_all()

@@ -12,8 +12,7 @@ from datetime import date
 from itertools import islice
 from typing import IO, Any
 
-from django.core.management.color import no_style
-from django.db import connection, models
+from django.db import DataError, IntegrityError, connection, models
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
@@ -85,9 +84,35 @@ def load(table: Table, lines: Iterator[str]) -> None:
 
     with connection.cursor() as cursor:
         while batch := [values(json.loads(line)) for line in islice(lines, BATCH)]:
-            cursor.executemany(insert, batch)
-        for statement in connection.ops.sequence_reset_sql(no_style(), [table]):
-            cursor.execute(statement)
+            try:
+                cursor.executemany(insert, batch)
+            except (DataError, IntegrityError) as error:
+                raise InputError(f"The database refused a row of {table._meta.db_table}: {error}") from None
+
+
+def last_ids(every: list[Table]) -> dict[str, int]:
+    """The last id that each table gave out. Its row may be gone, but the audit log may still speak of it."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            cursor.execute("SELECT name, seq FROM sqlite_sequence")
+        else:
+            cursor.execute(
+                "SELECT name, pg_sequence_last_value(pg_get_serial_sequence(name, 'id')) "
+                "FROM unnest(%s::text[]) name",
+                [[table._meta.db_table for table in every if table._meta.pk.column == "id"]],
+            )
+        names = {table._meta.db_table for table in every}
+        return {name: last for name, last in cursor.fetchall() if last and name in names}
+
+
+def go_on_from(ids: dict[str, int]) -> None:
+    with connection.cursor() as cursor:
+        for name, last in ids.items():
+            if connection.vendor == "sqlite":
+                cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [name])
+                cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [name, last])
+            else:
+                cursor.execute("SELECT setval(pg_get_serial_sequence(%s, 'id'), %s)", [name, last])
 
 
 def _as_text(value: object) -> str:

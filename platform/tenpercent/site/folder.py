@@ -1,4 +1,5 @@
 import os
+import uuid
 from pathlib import Path
 from typing import IO, Any
 
@@ -6,19 +7,29 @@ from django.core.files.storage import FileSystemStorage
 
 
 class SyncedFolder(FileSystemStorage):
-    """A folder whose files are on the disk by the time `save` returns."""
+    """A folder whose files appear whole or not at all, and are on the disk by the time `save` returns."""
 
     def save(self, name: str | None, content: IO[Any], max_length: int | None = None) -> str:
-        name = super().save(name, content, max_length)
-        for part in (Path(name), *Path(name).parents):
-            descriptor = os.open(Path(self.location) / part, os.O_RDONLY)
-            try:
-                os.fsync(descriptor)
-            finally:
-                os.close(descriptor)
-        return name
+        draft = f"{name}.{uuid.uuid4().hex}.part"
+        try:
+            super().save(draft, content)
+            _sync(Path(self.path(draft)))
+            Path(self.path(draft)).replace(self.path(str(name)))
+        finally:
+            self.delete(draft)
+        for folder in Path(str(name)).parents:
+            _sync(Path(self.location) / folder)
+        return str(name)
 
     def stream(self, name: str, start: int = 0) -> IO[bytes]:
         stored = self.open(name)
         stored.seek(start)
         return stored
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -24,7 +24,9 @@ def as_text(cells: pa.Array) -> pa.StringArray:
             integers = pa.array(np.where(whole, numbers, 0).astype(np.int64)).cast(pa.string())
             others = pa.array(numbers, mask=whole | np.isnan(numbers)).cast(pa.string())
             cells = pc.if_else(whole, integers, others)
-        return pc.utf8_trim(cells.cast(pa.string()).fill_null(""), _PADDING)
+        text = pc.utf8_trim(cells.cast(pa.string()).fill_null(""), _PADDING)
+        # Parquet and JSON can hold a NUL, which neither a CSV file nor PostgreSQL can.
+        return pc.replace_substring(text, "\0", "\N{REPLACEMENT CHARACTER}")
     except pa.ArrowException:
         return pa.repeat("", len(cells))
 

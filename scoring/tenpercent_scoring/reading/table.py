@@ -42,7 +42,8 @@ class Table:
 
     @property
     def labels(self) -> list[str]:
-        return [name or f"column {n}" for n, name in enumerate(self.header or [""] * self.width, 1)]
+        names = as_text(pa.array(self.header or [""] * self.width, pa.string())).to_pylist()
+        return [name or f"column {n}" for n, name in enumerate(names, 1)]
 
     def first_rows(self, count: int | None = None) -> list[pa.StringArray]:
         """Every column as text, for `count` rows or for all."""
