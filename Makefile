@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo install test test-production lint format lock
+.PHONY: demo install test test-production test-install lint format lock
 
 demo: install
 	@exec $(BIN)/tenpercent demo
@@ -13,6 +13,9 @@ test: .venv/installed-dev
 
 test-production: .venv/installed-dev
 	$(BIN)/python -m tests.production.run
+
+test-install: .venv/installed-dev
+	$(BIN)/python -m tests.install.check --python $(PYTHON)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
