@@ -1,12 +1,11 @@
 """The leaderboard's page and API at 100 teams and at the Netflix Prize's size, on the real server.
 
-Usage: python benchmarks/leaderboard.py [--seconds N]. Needs wrk.
+Usage: python -m benchmarks.leaderboard [--seconds N]. Needs wrk.
 """
 
 import argparse
 import http.client
 import os
-import random
 import re
 import signal
 import statistics
@@ -14,7 +13,6 @@ import subprocess
 import sys
 import time
 import tracemalloc
-from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
@@ -24,49 +22,15 @@ COMMAND = str(Path(sys.executable).with_name("tenpercent"))
 
 
 def populate(slug: str, team_count: int, submission_count: int) -> dict[str, str]:
-    """Made-up scores, ranked by the real code. Returns the headers of a member in the middle of the board."""
+    """Returns the headers of a member in the middle of the board."""
+    from benchmarks.crowd import gather
     from django.test import Client
-    from django.utils import timezone
 
-    from tenpercent.accounts.models import Account
     from tenpercent.accounts.tokens import issue_token
-    from tenpercent.competitions.locking import locked
-    from tenpercent.competitions.models import Competition
-    from tenpercent.jobs.models import Job
-    from tenpercent.standings.storing import refresh_standing
-    from tenpercent.submissions.models import Submission
-    from tenpercent.teams.models import Team
-    from tenpercent.workflows.joining import join
+    from tenpercent.jobs.models import UNFINISHED, Job
 
-    draw, now = random.Random(0), timezone.now()
-    Job.objects.all().delete()
-    with locked(Competition.objects.get(slug=slug).pk) as competition:
-        competition.opens_at, competition.closes_at = now - timedelta(365), now + timedelta(30)
-        competition.house_quiz_rmse, competition.house_test_rmse, competition.target = 0.9514, 0.9525, 10
-        competition.save()
-        for number, anchor in enumerate(competition.anchors.all()):
-            anchor.status, anchor.scored_at = "scored", competition.opens_at
-            anchor.quiz_rmse = anchor.test_rmse = 1.05 - number * 0.0115
-            anchor.save()
-        account = Account.objects.create(username=slug)
-        teams = [join(competition, account)]
-        teams += Team.objects.bulk_create(
-            Team(competition=competition, name=f"Team {n}") for n in range(1, team_count)
-        )
-        skill = {team: draw.triangular(0.856, 1.05, 0.95) for team in teams}
-        Submission.objects.bulk_create(
-            Submission(
-                competition=competition,
-                team=team,
-                received_at=now - timedelta((age := draw.random()) * 365),
-                status="scored",
-                quiz_rmse=(quiz := skill[team] + 0.05 * age * draw.random()),
-                test_rmse=quiz + draw.gauss(0.001, 0.001),
-            )
-            for team in teams + draw.choices(teams, k=submission_count - team_count)
-        )
-        for team in teams:
-            refresh_standing(competition, team)
+    Job.objects.filter(state__in=UNFINISHED).delete()
+    account = gather(slug, team_count, submission_count)[0]
     client = Client()
     client.force_login(account)
     token = issue_token(account, "benchmark")
@@ -119,20 +83,11 @@ def measure(origin: str, logins: dict[str, dict[str, str]], seconds: int) -> Non
 
 
 def time_the_results() -> None:
-    """Every team has the same predictions, which costs the job as much as different ones would."""
-    import numpy as np
-
-    from tenpercent import files
     from tenpercent.competitions.models import Competition
     from tenpercent.jobs.running import work
     from tenpercent.workflows import closing
-    from tenpercent_scoring.storing import save_predictions
 
     competition = Competition.objects.get(slug="large")
-    guesses = np.random.default_rng(0).uniform(1, 5, competition.split.qualifying_rows)
-    key = files.store_written("predictions", lambda file: save_predictions(guesses, file))
-    competition.submissions.update(predictions_key=key)
-    competition.anchors.update(predictions_key=key)
     closing.close(competition, None)
     closing.publish(competition, None)
     tracemalloc.start()
