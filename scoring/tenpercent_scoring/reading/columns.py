@@ -11,12 +11,11 @@ import pyarrow.compute as pc
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.reading.cells import as_numbers
 from tenpercent_scoring.reading.formats.layout import counts_rows
-from tenpercent_scoring.reading.formats.text import SAMPLE_LINES
 from tenpercent_scoring.reading.headers import columns_named
 from tenpercent_scoring.reading.kinds import Kind
 from tenpercent_scoring.reading.options import NO_COLUMN
 from tenpercent_scoring.reading.spelled_times import SpelledTimes
-from tenpercent_scoring.reading.table import Table
+from tenpercent_scoring.reading.table import SAMPLE_LINES, Table
 from tenpercent_scoring.wording import listed, printable
 
 _INDEX_NAME = re.compile(r"|#|index|unnamed: 0.*|__index_level_\d+__", re.IGNORECASE)

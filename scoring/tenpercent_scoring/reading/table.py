@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 
 from tenpercent_scoring.reading.cells import as_text
 
+SAMPLE_LINES = 100
+"""How many of a table's first lines its layout and its columns are worked out from."""
+
 
 @dataclass(frozen=True)
 class Batch:

@@ -158,3 +158,9 @@ REVIEWS = "user,item,rating,review\n"
 def test_a_refusal_names_the_place_and_the_cause(content, message, any_chunking):
     with pytest.raises(InputError, match=message):
         read(content)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("user", ["½", "Привет", "😀…™", "©€©€Ã"])
+def test_text_need_not_look_like_prose(user, encoding):
+    assert read(f"{user},1,4\nann,1,2\n".encode(encoding)).ratings.user_ids.to_pylist() == [user, "ann"]

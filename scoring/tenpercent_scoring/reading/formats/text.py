@@ -1,13 +1,10 @@
-"""A text file as UTF-8 with plain line ends, in chunks of whole lines."""
+"""A text file with plain line ends, in chunks of whole lines."""
 
-import codecs
-import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-import charset_normalizer
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,11 +13,11 @@ from numpy.typing import NDArray
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.limits import MAX_LINE_BYTES, MB, Limits
 from tenpercent_scoring.reading.containers import Member
+from tenpercent_scoring.reading.formats.decoding import Decoder
+from tenpercent_scoring.reading.table import SAMPLE_LINES
 from tenpercent_scoring.wording import megabytes
 
 CHUNK_BYTES = 4 * MB
-SAMPLE_LINES = 100
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _NEWLINE = ord("\n")
 _JSON_DOCUMENT = re.compile(rb"""\[[\[{\d-]|\{"[^"]*":(\{"\d+":|\[[\d"-])|\{("\d+":[\d.-]+,){6}""")
 
@@ -55,13 +52,13 @@ class Chunk:
 class Text:
     def __init__(self, member: Member, limits: Limits) -> None:
         self.member, self.name, self._limits = member, member.name, limits
-        self._encoding = self._find_encoding()
+        self._decoder = Decoder(member)
         self.sample: dict[int, str] = dict(islice(self._filled_lines(), SAMPLE_LINES))
         """The first lines that are not blank, by their numbers."""
 
     def chunks(self, first_line: int = 1, size: int | None = None) -> Iterator[Chunk]:
         line, pending = 1, b""
-        for piece, share in self._pieces(size or CHUNK_BYTES):
+        for piece, share in self._decoder.pieces(size or CHUNK_BYTES):
             data = pending + piece
             if share == 1 and not data.endswith(b"\n"):
                 data = data.rstrip(b"\x1a") + b"\n"
@@ -78,11 +75,11 @@ class Text:
                 yield chunk
 
     def whole(self) -> bytes:
-        return b"".join(piece for piece, _ in self._pieces(CHUNK_BYTES))
+        return b"".join(piece for piece, _ in self._decoder.pieces(CHUNK_BYTES))
 
     def _filled_lines(self) -> Iterator[tuple[int, str]]:
         if self.is_json_document():
-            yield 1, next(self._pieces(64))[0].decode()
+            yield 1, next(self._decoder.pieces(64))[0].decode()
             return
         sampled = 0
         for chunk in self.chunks(size=16_384):
@@ -95,40 +92,8 @@ class Text:
 
     def is_json_document(self) -> bool:
         """Whole documents are often written on a single line, so they are known before lines are cut."""
-        start = b"".join(next(self._pieces(256), (b"", 1))[0].split())
+        start = b"".join(next(self._decoder.pieces(256), (b"", 1))[0].split())
         return bool(_JSON_DOCUMENT.match(start))
-
-    def _blocks(self, size: int) -> Iterator[tuple[int, bytes]]:
-        return ((start, self.member.read(start, size)) for start in range(0, self.member.size, size))
-
-    def _find_encoding(self) -> str | None:
-        """None for plain ASCII. Otherwise the first stretch that is not ASCII speaks for the file."""
-        start = next((start for start, block in self._blocks(MB // 4) if not block.isascii()), None)
-        if start is None:
-            return None
-        evidence = self.member.read(start, MB // 2)
-        while len(evidence) > MB // 4 and evidence[-1] >= 0x80 and start + len(evidence) < self.member.size:
-            evidence = evidence[:-2]  # so as not to end inside a character
-        matches = charset_normalizer.from_bytes(
-            evidence, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-        )
-        # A table is not prose, so how natural the text looks says less than whether it is valid UTF-8.
-        encoding = min((match.encoding for match in matches), key=_ENCODINGS.index, default=None)
-        if encoding is None:
-            raise self._not_text()
-        return "utf_8_sig" if encoding == "utf_8" else encoding
-
-    def _pieces(self, size: int) -> Iterator[tuple[bytes, float]]:
-        decoder = self._encoding and codecs.getincrementaldecoder(self._encoding)()
-        for start, block in self._blocks(size):
-            share = min(1, (start + size) / self.member.size)
-            try:
-                piece = decoder.decode(block, share == 1).encode() if decoder else block
-            except UnicodeError as error:
-                raise self._not_text() from error
-            if b"\0" in piece:
-                raise self._not_text()
-            yield piece, share
 
     def _check(self, chunk: Chunk, pending: bytes) -> None:
         start = 0
@@ -141,11 +106,6 @@ class Text:
             )
         if chunk.first_line + chunk.line_count > 2 * self._limits.rows:
             raise InputError(f"{self.name} has more than the limit of {2 * self._limits.rows:,} lines.")
-
-    def _not_text(self) -> InputError:
-        return InputError(
-            f"{self.name} is damaged, or is neither text nor a known kind of table. Save it as CSV in UTF-8."
-        )
 
 
 def _plain_line_ends(data: bytes) -> bytes:

@@ -12,11 +12,10 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.limits import MAX_SHEET_CELLS, MB
 from tenpercent_scoring.reading.containers import Member, damage_reported
-from tenpercent_scoring.reading.formats.text import SAMPLE_LINES
 from tenpercent_scoring.reading.formats.values import cell_text, text_column
 from tenpercent_scoring.reading.headers import columns_named, find_top
 from tenpercent_scoring.reading.kinds import Kind
-from tenpercent_scoring.reading.table import Batch, Table
+from tenpercent_scoring.reading.table import SAMPLE_LINES, Batch, Table
 from tenpercent_scoring.wording import listed, megabytes
 
 _CELL_COLUMN = re.compile(rb""" r=["']([A-Za-z]+)\d""")
