@@ -21,6 +21,7 @@ def roster(text):
         "Course 101\n\nName\tEmail address\tID number\n"
         "Student A\ta@example.edu\t007\nStudent B\tb@example.edu\t008",
         "Course ID,Student ID,Name,Email\n5,007,Student A,a@example.edu\n5,008,Student B,b@example.edu\n",
+        "```csv\nid,name,email\n007,Student A,a@example.edu\n008,Student B,b@example.edu\n```\n",
         "007,Student A,a@example.edu\r\n008,Student B,b@example.edu\r\n",
     ],
 )

@@ -68,3 +68,8 @@ def test_real_catalogues_are_read_whole(real_data, folder, count):
     catalogue = read_catalogue(real_data / folder, "item")
     assert len(catalogue) == count
     assert any("Misérables" in title for title in catalogue.columns["title"].to_pylist())
+
+
+def test_a_code_fence_is_no_item_but_may_be_part_of_a_cell():
+    assert read_catalogue(stream(f"```csv\n{MOVIES}```\n"), "item").ids.to_pylist() == ["4"]
+    assert first_row('item,title,notes\n4,A,"see\n```\nthis"\n')["notes"] == "see\n```\nthis"

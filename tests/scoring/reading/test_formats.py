@@ -61,6 +61,9 @@ SAME_RATINGS = {
         '{}\t{}\t{}\t{}\t"so-so', "customer_id\tproduct_id\tstar_rating\ttime\treview_body"
     ),
     "optional last cell": lines("{},{},{},{}", "user,item,rating,time,review"),
+    "markdown fence": f"```csv\n{CSV}```",
+    "markdown fence under a title": f"Ratings:\n\n```\n{CSV}```\n".replace("\n", "\r\n"),
+    "json in a markdown fence": f"```json\n{FRAME.to_json(orient='records')}\n```\n",
     "byte order mark": CSV.encode("utf-8-sig"),
     "utf-16": CSV.encode("utf-16"),
     "json lines": FRAME.to_json(orient="records", lines=True),
@@ -138,6 +141,7 @@ REVIEWS = "user,item,rating,review\n"
         (REVIEWS + '2,1,3,"so-so\n3,1,5,ok\n4,1,5,"fine\n5,1,1,ok\n', "line 2: a quote"),
         (REVIEWS + '1,1,4,"a\nb"\n\n2,1,five,ok\n', "line 5: 'five'"),
         ("Title\r\n\r\nuser,item,rating\r\n1,1,4\r\n\r\n1,2,?\r\n", "line 6: '\\?'"),
+        ("```\nuser,item,rating\n1,1,4\n1,2,?\n```\n", "1 row .*\n  line 4: '\\?'"),
         ("user,item,rating\n7,1,4\n7,2,3,5\n", "(?s)line 3: 7,2,3,5.*decimal comma"),
         ("1:\n7,3,2005-09-06\n2:\n\n7,x,2005-09-06\n", "line 5: 'x'"),
         ('{"user":1,"item":1,"rating":1}\n\n{"user":1,\n', "line 3: not one complete JSON"),

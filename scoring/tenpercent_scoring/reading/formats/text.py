@@ -18,7 +18,9 @@ from tenpercent_scoring.reading.table import SAMPLE_LINES
 from tenpercent_scoring.wording import megabytes
 
 CHUNK_BYTES = 4 * MB
+_HEAD_BYTES = 256
 _NEWLINE = ord("\n")
+_FENCE = re.compile(rb"(?<![^\r\n])[ \t]*`{3,}[\w \t]*(?![^\r\n])")
 _JSON_DOCUMENT = re.compile(rb"""\[[\[{\d-]|\{"[^"]*":(\{"\d+":|\[[\d"-])|\{("\d+":[\d.-]+,){6}""")
 
 
@@ -53,6 +55,9 @@ class Text:
     def __init__(self, member: Member, limits: Limits) -> None:
         self.member, self.name, self._limits = member, member.name, limits
         self._decoder = Decoder(member)
+        self._head = next(self._decoder.pieces(_HEAD_BYTES), (b"", 1))[0]
+        # After a quote, backticks may be the text of a cell.
+        self._is_fenced = bool(_FENCE.search(self._head.partition(b'"')[0]))
         self.sample: dict[int, str] = dict(islice(self._filled_lines(), SAMPLE_LINES))
         """The first lines that are not blank, by their numbers."""
 
@@ -66,6 +71,7 @@ class Text:
             data, pending = data[:end], data[end:]
             if b"\r" in data:
                 data = _plain_line_ends(data)
+            data = self._without_fences(data)
             chunk = Chunk.of(data, line, share)
             self._check(chunk, pending)
             line += chunk.line_count
@@ -75,11 +81,15 @@ class Text:
                 yield chunk
 
     def whole(self) -> bytes:
-        return b"".join(piece for piece, _ in self._decoder.pieces(CHUNK_BYTES))
+        return self._without_fences(b"".join(piece for piece, _ in self._decoder.pieces(CHUNK_BYTES)))
+
+    def _without_fences(self, data: bytes) -> bytes:
+        """A table pasted from Markdown keeps its code fence. Blank lines in its place keep the numbering."""
+        return _FENCE.sub(b"", data) if self._is_fenced and b"```" in data else data
 
     def _filled_lines(self) -> Iterator[tuple[int, str]]:
         if self.is_json_document():
-            yield 1, next(self._decoder.pieces(64))[0].decode()
+            yield 1, self._head.decode()
             return
         sampled = 0
         for chunk in self.chunks(size=16_384):
@@ -92,7 +102,7 @@ class Text:
 
     def is_json_document(self) -> bool:
         """Whole documents are often written on a single line, so they are known before lines are cut."""
-        start = b"".join(next(self._decoder.pieces(256), (b"", 1))[0].split())
+        start = b"".join(self._without_fences(self._head).split())
         return bool(_JSON_DOCUMENT.match(start))
 
     def _check(self, chunk: Chunk, pending: bytes) -> None:
