@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from tenpercent_baselines.data import Codes, Floats, Rated, Rows, TrainingSet
 from tenpercent_baselines.features import side_features
 from tenpercent_scoring.catalogue import Catalogue
-from tenpercent_scoring.keys import blocks
+from tenpercent_scoring.keys import blocks, codes_in
 from tenpercent_scoring.ratings import SECONDS_A_DAY, Pairs, Ratings, Scale
 
 Part = TypeVar("Part", bound=Pairs)
@@ -103,4 +103,5 @@ def _distinct(ids: list[pa.StringArray], catalogue: Catalogue | None) -> pa.Stri
 
 
 def _codes(ids: pa.StringArray, known: pa.StringArray) -> Codes:
-    return np.asarray(pc.index_in(ids, value_set=known).fill_null(len(known)), dtype=np.int32)
+    """An unknown id gets the spare code."""
+    return codes_in(known, ids, unknown=len(known))

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from tenpercent_scoring.ratings import Pairs
 
 BLOCK_ROWS = 1_000_000
+UNKNOWN = -1
+"""The code of an id, or the row of a pair, that is not there."""
 
 
 def blocks(rows: int) -> Iterator[slice]:
@@ -71,6 +73,6 @@ def latest_rows(pairs: Pairs) -> NDArray[np.bool_]:
     return keep
 
 
-def codes_in(vocabulary: pa.StringArray, ids: pa.StringArray) -> NDArray[np.int32]:
-    """The position of each id in `vocabulary`, or -1."""
-    return np.asarray(pc.index_in(ids, value_set=vocabulary).fill_null(-1), dtype=np.int32)
+def codes_in(vocabulary: pa.StringArray, ids: pa.StringArray, unknown: int = UNKNOWN) -> NDArray[np.int32]:
+    """The position of each id in `vocabulary`."""
+    return np.asarray(pc.index_in(ids, value_set=vocabulary).fill_null(unknown), dtype=np.int32)

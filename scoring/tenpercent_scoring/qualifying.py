@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from tenpercent_scoring.keys import latest_rows, pair_keys, sort_keys
+from tenpercent_scoring.keys import UNKNOWN, latest_rows, pair_keys, sort_keys
 from tenpercent_scoring.ratings import Pairs
 
 
@@ -43,6 +43,13 @@ class Qualifying(Pairs):
             user_integers=_as_integers(pairs.user_ids),
             item_integers=_as_integers(pairs.item_ids),
         )
+
+    def rows_of(self, users: NDArray[np.int32], items: NDArray[np.int32]) -> NDArray[np.int32]:
+        """The row that has each pair of codes, or `UNKNOWN`."""
+        keys = pair_keys(users, items, len(self.item_ids))
+        places = np.searchsorted(self.sorted_keys, keys).clip(max=len(self) - 1)
+        found = (self.sorted_keys[places] == keys) & (users != UNKNOWN) & (items != UNKNOWN)
+        return np.where(found, self.key_rows[places], UNKNOWN)
 
 
 def _as_integers(ids: pa.StringArray) -> NDArray[np.int64] | None:

@@ -1,7 +1,7 @@
 """Ratings in memory: integer codes for the arithmetic, with the text ids that they stand for."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -28,6 +28,10 @@ class Pairs:
 
     def __len__(self) -> int:
         return len(self.users)
+
+    def pair_fields(self) -> dict[str, Any]:
+        """Without whatever a subclass adds, such as the ratings."""
+        return {field.name: getattr(self, field.name) for field in fields(Pairs)}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,5 @@
 """A split that somebody has already made. It keeps its ids and its sets."""
 
-import re
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from tenpercent_scoring.errors import InputError
-from tenpercent_scoring.keys import codes_in, order_by_numbers, pair_keys, text_ranks
+from tenpercent_scoring.keys import UNKNOWN, codes_in, order_by_numbers, text_ranks
 from tenpercent_scoring.progress import Progress, silent
 from tenpercent_scoring.qualifying import Qualifying
 from tenpercent_scoring.ratings import Pairs, Ratings, Scale
@@ -19,9 +18,8 @@ from tenpercent_scoring.reading.pairs import read_pairs
 from tenpercent_scoring.reading.predictions import read_predictions
 from tenpercent_scoring.reading.ratings import RatingsFile, read_ratings
 from tenpercent_scoring.split import Part, Split, deal_quiz_and_test, secret_seed
+from tenpercent_scoring.spreadsheet import is_formula_id
 from tenpercent_scoring.wording import counted, printable
-
-_FORMULA = re.compile(r"[=+@]|-.*[^\w.-]")
 
 
 def read_ready_made(
@@ -40,7 +38,7 @@ def read_ready_made(
     parts = [np.full(len(file.ratings), Part.TRAIN, np.uint8)]
     if probe:
         rows = _rows_in(file.ratings, read_pairs(probe))
-        if (rows >= 0).all():
+        if (rows != UNKNOWN).all():
             parts[0][rows] = Part.PROBE
             notices.append(f"Took the probe's {counted(len(rows), 'row')} out of train, which had them too.")
         else:
@@ -65,7 +63,7 @@ def read_ready_made(
     if ratings.times is None and any(piece.times is not None for piece in pieces):
         notices.append("Only some of the files have times, so none are published.")
     for ids in (ratings.user_ids, ratings.item_ids):
-        if formula := next(filter(_FORMULA.match, ids.to_pylist()), None):
+        if formula := next(filter(is_formula_id, ids.to_pylist()), None):
             raise InputError(
                 f"A spreadsheet would run the id {printable(formula)}, so it cannot be published."
             )
@@ -107,23 +105,18 @@ def _read_hidden(
     with suppress(InputError):  # a bare column of ratings is no ratings file, and names no sets
         file = read_ratings(solution, options)
         is_quiz = None if file.is_quiz is None else file.is_quiz[_rows_in(file.ratings, pairs)]
-    fields = {name: getattr(pairs, name) for name in Pairs.__dataclass_fields__}
-    return Ratings(**fields, values=values, scale=Scale(values.min(), values.max())), is_quiz
+    return Ratings(**pairs.pair_fields(), values=values, scale=Scale(values.min(), values.max())), is_quiz
 
 
 def _rows_in(table: Pairs, wanted: Pairs) -> NDArray[np.int32]:
-    """The row of `table` that has each of the `wanted` pairs, or -1."""
-    index = Qualifying.of(table)
+    """The row of `table` that has each of the `wanted` pairs, or `UNKNOWN`."""
     users = codes_in(table.user_ids, wanted.user_ids)[wanted.users]
     items = codes_in(table.item_ids, wanted.item_ids)[wanted.items]
-    keys = pair_keys(users, items, len(table.item_ids))
-    places = np.searchsorted(index.sorted_keys, keys).clip(max=len(index) - 1)
-    found = (users >= 0) & (items >= 0) & (index.sorted_keys[places] == keys)
-    return np.where(found, index.key_rows[places], -1).astype(np.int32)
+    return Qualifying.of(table).rows_of(users, items)
 
 
 def _require_apart(rows: NDArray[np.int32], file: Path, other: Path) -> None:
-    if shared := int(np.count_nonzero(rows >= 0)):
+    if shared := int(np.count_nonzero(rows != UNKNOWN)):
         raise InputError(
             f"{file.name} shares {counted(shared, 'pair')} with {other.name}, which gives them away."
         )

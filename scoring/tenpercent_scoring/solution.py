@@ -27,10 +27,6 @@ class Solution:
     def __len__(self) -> int:
         return len(self.values)
 
-    @property
-    def users(self) -> NDArray[np.int32]:
-        return self.qualifying.users
-
     def save(self, file: Path | BinaryIO) -> None:
         hidden = {"values": self.values, "scale": self.scale, "is_quiz": self.is_quiz}
         save_arrays("solution", vars(self.qualifying) | hidden, file)

@@ -26,7 +26,7 @@ def load_ratings(file: Path | BinaryIO) -> Ratings:
 
 
 def save_pairs(pairs: Pairs, file: Path | BinaryIO) -> None:
-    save_arrays("pairs", {name: getattr(pairs, name) for name in Pairs.__dataclass_fields__}, file)
+    save_arrays("pairs", pairs.pair_fields(), file)
 
 
 def load_pairs(file: Path | BinaryIO) -> Pairs:

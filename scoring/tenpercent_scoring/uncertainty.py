@@ -22,8 +22,8 @@ class UserBootstrap:
     The groups are as independent as the users, and time and memory then stay bounded.
     """
 
-    def __init__(self, users: NDArray[np.int32], seed: int = 0) -> None:
-        random = np.random.default_rng(seed)
+    def __init__(self, users: NDArray[np.int32]) -> None:
+        random = np.random.default_rng(0)
         present, rows = np.unique(users, return_inverse=True)
         count = min(len(present), MOST_GROUPS)
         self._groups = (random.permutation(len(present)) % count)[rows]

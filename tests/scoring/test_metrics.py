@@ -18,7 +18,7 @@ def test_a_saved_solution_scores_the_same():
     solution = read_solution(stream(SOLUTION), scale=(0, 10))
     loaded = Solution.load(stream(written(solution.save)))
     assert score(loaded, [4, 9, 2]) == score(solution, [4, 9, 2])
-    assert (loaded.scale, loaded.users.tolist()) == ((0, 10), [0, 1, 1])
+    assert (loaded.scale, loaded.qualifying.users.tolist()) == ((0, 10), [0, 1, 1])
 
 
 def test_any_ratings_file_is_a_solution_with_no_quiz():

@@ -118,6 +118,10 @@ def _folder_entries(folder: Path) -> Iterator[tuple[str, Opener]]:
     return ((path.relative_to(folder).as_posix(), partial(path.open, "rb")) for path in files)
 
 
+def unpacks_too_large(name: str, room: int) -> InputError:
+    return InputError(f"{name} unpacks to more than the limit of {megabytes(room)}.")
+
+
 @contextmanager
 def damage_reported(name: str) -> Iterator[None]:
     try:
@@ -178,7 +182,7 @@ class _Unpacker:
                 self.scratch.seek(end)
                 end += self.scratch.write(piece)
                 if end > self.room:
-                    raise InputError(f"{name} unpacks to more than the limit of {megabytes(self.room)}.")
+                    raise unpacks_too_large(name, self.room)
         return Member(name, self.scratch, start, end - start)
 
     def _check_zip_directory(self, file: Member) -> None:

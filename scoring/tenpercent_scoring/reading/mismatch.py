@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tenpercent_scoring.errors import InputError
-from tenpercent_scoring.keys import pair_keys
+from tenpercent_scoring.keys import UNKNOWN
 from tenpercent_scoring.qualifying import Qualifying
 from tenpercent_scoring.reading.faults import cell_at
 from tenpercent_scoring.reading.table import Table
-from tenpercent_scoring.reading.vocabulary import UNKNOWN, Vocabulary
+from tenpercent_scoring.reading.vocabulary import Vocabulary
 from tenpercent_scoring.wording import EXAMPLES, counted, printable, with_examples
 
 EXCEL_ROWS = 1_048_576
@@ -27,7 +27,7 @@ class Mismatch:
 
     def refusal(self, count: int, codes: Mapping[str, NDArray[np.int32]]) -> InputError:
         if len(codes) == 2:
-            rows = self._qualifying_rows(codes["user"], codes["item"])
+            rows = self.expected.rows_of(codes["user"], codes["item"])
             problems = list(self._wrong_pairs(rows))
             cause = self._cause_in_ids() or self._cause_in_count(
                 count, foreign=(rows == UNKNOWN).mean() > 0.5
@@ -39,13 +39,6 @@ class Mismatch:
         if count != len(self.expected):
             summary += f" It has {counted(count, 'row')}, where {len(self.expected):,} are expected."
         return InputError("\n".join(filter(None, [summary, cause, *problems])))
-
-    def _qualifying_rows(self, users: NDArray[np.int32], items: NDArray[np.int32]) -> NDArray[np.int32]:
-        expected = self.expected
-        keys = pair_keys(users, items, len(expected.item_ids))
-        places = np.searchsorted(expected.sorted_keys, keys).clip(max=len(expected) - 1)
-        found = (expected.sorted_keys[places] == keys) & (users != UNKNOWN) & (items != UNKNOWN)
-        return np.where(found, expected.key_rows[places], UNKNOWN)
 
     def _wrong_pairs(self, rows: NDArray[np.int32]) -> Iterator[str]:
         repeated = rows != UNKNOWN
@@ -100,7 +93,7 @@ class Mismatch:
 
         def share_known(user_codes: NDArray[np.int32], item_codes: NDArray[np.int32]) -> float:
             return float(
-                (self._qualifying_rows(user_codes, item_codes) != UNKNOWN).sum() / max(1, len(first))
+                (self.expected.rows_of(user_codes, item_codes) != UNKNOWN).sum() / max(1, len(first))
             )
 
         convincing = max(0.9, share_known(users.codes(first), items.codes(second)))

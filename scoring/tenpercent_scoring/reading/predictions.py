@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from tenpercent_scoring.keys import pair_keys, sort_keys
+from tenpercent_scoring.keys import UNKNOWN, pair_keys, sort_keys
 from tenpercent_scoring.limits import prediction_limits
 from tenpercent_scoring.qualifying import Qualifying
 from tenpercent_scoring.ratings import Pairs
@@ -20,7 +20,7 @@ from tenpercent_scoring.reading.kinds import PREDICTIONS
 from tenpercent_scoring.reading.mismatch import Mismatch
 from tenpercent_scoring.reading.opening import open_table
 from tenpercent_scoring.reading.table import Batch, Table
-from tenpercent_scoring.reading.vocabulary import UNKNOWN, Vocabulary
+from tenpercent_scoring.reading.vocabulary import Vocabulary, vocabularies_of
 from tenpercent_scoring.wording import counted
 
 Codes = dict[str, NDArray[np.int32]]
@@ -39,10 +39,7 @@ def read_predictions(
     """Sees no hidden rating, so neither its notices nor its refusals can depend on one."""
     expected = Qualifying.of(qualifying)
     kind = replace(PREDICTIONS, limits=prediction_limits(len(expected)))
-    vocabularies = {
-        "user": Vocabulary(expected.user_ids, expected.user_integers),
-        "item": Vocabulary(expected.item_ids, expected.item_integers),
-    }
+    vocabularies = vocabularies_of(expected)
     with open_table(source, name, kind) as table:
         roles = assign_roles(table, kind)
         values, codes = _collect(table, roles.columns, vocabularies)

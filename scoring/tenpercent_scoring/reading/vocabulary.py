@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from tenpercent_scoring.keys import codes_in
+from tenpercent_scoring.keys import UNKNOWN, codes_in
+from tenpercent_scoring.qualifying import Qualifying
 from tenpercent_scoring.reading.cells import as_numbers, as_text, is_whole
 
-UNKNOWN = -1
 _LARGEST_TABLE = 10_000_000
 
 
@@ -32,6 +32,13 @@ class Vocabulary:
         if self._table is None:
             return codes_in(pa.array(self._integers), pa.array(integers + shift))
         return self._table.take(integers + (shift + 1), mode="clip")
+
+
+def vocabularies_of(expected: Qualifying) -> dict[str, Vocabulary]:
+    return {
+        "user": Vocabulary(expected.user_ids, expected.user_integers),
+        "item": Vocabulary(expected.item_ids, expected.item_integers),
+    }
 
 
 def _as_integers(cells: pa.Array) -> NDArray[np.int64]:

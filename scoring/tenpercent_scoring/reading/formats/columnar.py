@@ -12,10 +12,9 @@ import pyarrow.compute as pc
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.keys import blocks
 from tenpercent_scoring.limits import MAX_COLUMNS, MB
-from tenpercent_scoring.reading.containers import Member
+from tenpercent_scoring.reading.containers import Member, unpacks_too_large
 from tenpercent_scoring.reading.kinds import Kind
 from tenpercent_scoring.reading.table import Batch, Table
-from tenpercent_scoring.wording import megabytes
 
 _PARQUET_BATCH_ROWS = 200_000
 _MOST_TEXT_IN_A_BATCH = 400 * MB
@@ -39,7 +38,7 @@ def read_parquet(member: Member, kind: Kind) -> Table:
         header, metadata = file.schema_arrow.names, file.metadata
         size = sum(metadata.row_group(n).total_byte_size for n in range(metadata.num_row_groups))
     room = kind.limits.unpacked_bytes_for(member.size)
-    too_large = InputError(f"{member.name} unpacks to more than the limit of {megabytes(room)}.")
+    too_large = unpacks_too_large(member.name, room)
     if size > room:
         raise too_large
     if not 0 < len(header) <= MAX_COLUMNS:

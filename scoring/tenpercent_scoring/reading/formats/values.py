@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 import pyarrow as pa
 
+from tenpercent_scoring.reading.cells import LARGEST_EXACT_FLOAT
+
 
 def cell_text(value: object) -> str:
     match value:
@@ -12,7 +14,7 @@ def cell_text(value: object) -> str:
             return ""
         case str():
             return value.encode(errors="replace").decode()
-        case float() if value.is_integer() and abs(value) < 2**53:
+        case float() if value.is_integer() and abs(value) < LARGEST_EXACT_FLOAT:
             return str(int(value))
         case list() if all(isinstance(part, str) for part in value):
             return cell_text("|".join(value))

@@ -11,12 +11,12 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.limits import MAX_SHEET_CELLS, MB
-from tenpercent_scoring.reading.containers import Member, damage_reported
+from tenpercent_scoring.reading.containers import Member, damage_reported, unpacks_too_large
 from tenpercent_scoring.reading.formats.values import cell_text, text_column
 from tenpercent_scoring.reading.headers import columns_named, find_top
 from tenpercent_scoring.reading.kinds import Kind
 from tenpercent_scoring.reading.table import SAMPLE_LINES, Batch, Table
-from tenpercent_scoring.wording import listed, megabytes
+from tenpercent_scoring.wording import listed
 
 _CELL_COLUMN = re.compile(rb""" r=["']([A-Za-z]+)\d""")
 _SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[ />]")
@@ -41,7 +41,7 @@ def read(member: Member, kind: Kind) -> Table | None:
 def _check_size(member: Member, kind: Kind) -> None:
     """calamine allocates the whole rectangle around a sheet's cells, and copies shared text into each."""
     room = kind.limits.unpacked_bytes_for(member.size)
-    too_large = InputError(f"{member.name} unpacks to more than the limit of {megabytes(room)}.")
+    too_large = unpacks_too_large(member.name, room)
     with damage_reported(member.name), zipfile.ZipFile(member.open()) as archive:
         entries = archive.infolist()
         if sum(entry.file_size for entry in entries) > room:
