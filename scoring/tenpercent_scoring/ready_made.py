@@ -17,6 +17,7 @@ from tenpercent_scoring.reading.options import GUESS_EVERYTHING, ReadOptions
 from tenpercent_scoring.reading.pairs import read_pairs
 from tenpercent_scoring.reading.predictions import read_predictions
 from tenpercent_scoring.reading.ratings import RatingsFile, read_ratings
+from tenpercent_scoring.reading.vocabulary import vocabularies_of
 from tenpercent_scoring.split import Part, Split, deal_quiz_and_test, secret_seed
 from tenpercent_scoring.spreadsheet import is_formula_id
 from tenpercent_scoring.wording import counted, printable
@@ -37,7 +38,7 @@ def read_ready_made(
     notices, pieces = list(file.notices), [file.ratings]
     parts = [np.full(len(file.ratings), Part.TRAIN, np.uint8)]
     if probe:
-        rows = _rows_in(file.ratings, read_pairs(probe))
+        rows = _rows_in(file.ratings, read_pairs(probe, options=shared))
         if (rows != UNKNOWN).all():
             parts[0][rows] = Part.PROBE
             notices.append(f"Took the probe's {counted(len(rows), 'row')} out of train, which had them too.")
@@ -100,12 +101,21 @@ def _read_hidden(
     if qualifying is None:
         file = read_ratings(solution, options)
         return file.ratings, file.is_quiz
-    pairs = Qualifying.of(read_pairs(qualifying))
+    pairs = Qualifying.of(read_pairs(qualifying, options=options))
     values, is_quiz = read_predictions(pairs, solution).values, None
     with suppress(InputError):  # a bare column of ratings is no ratings file, and names no sets
-        file = read_ratings(solution, options)
-        is_quiz = None if file.is_quiz is None else file.is_quiz[_rows_in(file.ratings, pairs)]
+        is_quiz = _sets_in_order_of(pairs, read_ratings(solution, options))
     return Ratings(**pairs.pair_fields(), values=values, scale=Scale(values.min(), values.max())), is_quiz
+
+
+def _sets_in_order_of(pairs: Qualifying, solution: RatingsFile) -> NDArray[np.bool_] | None:
+    """Ids are matched as they were for the ratings, so a spreadsheet's 7 still stands for 007."""
+    if solution.is_quiz is None:
+        return None
+    hidden, vocabularies = solution.ratings, vocabularies_of(pairs)
+    users = vocabularies["user"].codes(hidden.user_ids)[hidden.users]
+    items = vocabularies["item"].codes(hidden.item_ids)[hidden.items]
+    return np.isin(np.arange(len(pairs)), pairs.rows_of(users, items)[solution.is_quiz])
 
 
 def _rows_in(table: Pairs, wanted: Pairs) -> NDArray[np.int32]:

@@ -9,6 +9,7 @@ from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.exposure import footprint, public_share
 from tenpercent_scoring.preview import preview_split
 from tenpercent_scoring.publishing import write_split
+from tenpercent_scoring.reading.options import GUESS_EVERYTHING, ReadOptions
 from tenpercent_scoring.ready_made import as_split, read_ready_made
 from tenpercent_scoring.split import Part, split_ratings
 from tenpercent_scoring.split_rule import SplitRule
@@ -92,11 +93,11 @@ def test_the_public_share_is_what_the_files_of_two_splits_show():
 
 @pytest.fixture
 def ready_made(tmp_path):
-    def make(**texts):
+    def make(options=GUESS_EVERYTHING, **texts):
         for role, text in texts.items():
             (tmp_path / role).write_text(text)
         paths = {role: tmp_path / role for role in texts}
-        file, parts = read_ready_made(paths.pop("train"), paths.pop("solution"), **paths)
+        file, parts = read_ready_made(paths.pop("train"), paths.pop("solution"), options=options, **paths)
         write_split(as_split(file.ratings, parts), tmp_path / "out")
         return lambda name: [tuple(row.values()) for row in rows_of((tmp_path / "out" / name).read_bytes())]
 
@@ -128,6 +129,27 @@ def test_a_solution_sorted_by_set_is_published_in_the_order_of_its_ids(ready_mad
         ("3", "quiz"),
         ("4", "test"),
     ]
+
+
+def test_the_date_order_holds_for_every_file_of_a_ready_made_split(ready_made):
+    table = ready_made(
+        ReadOptions(date_order="day-first"),
+        train="user,item,rating,date\n1,1,4,01/02/2004\n",
+        probe="user,item,rating,date\n1,2,3,02/03/2004\n",
+        qualifying="user,item,date\n1,3,03/04/2004\n1,4,04/05/2004\n",
+        solution="5\n2\n",
+    )
+    assert table("probe.csv") == [("1", "2", "3", "2004-03-02")]
+    assert table("qualifying.csv") == [("1", "3", "2004-04-03"), ("1", "4", "2004-05-04")]
+
+
+def test_a_solution_that_lost_its_leading_zeros_keeps_its_sets(ready_made):
+    table = ready_made(
+        train="user,item,rating\n01,9,4\n",
+        qualifying="user,item\n01,1\n02,1\n03,1\n",
+        solution="user,item,rating,set\n2,1,2,quiz\n3,1,3,test\n1,1,1,test\n",
+    )
+    assert [row[2:] for row in table("private/solution.csv")] == [("1", "test"), ("2", "quiz"), ("3", "test")]
 
 
 @pytest.mark.parametrize(
