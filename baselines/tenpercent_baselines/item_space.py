@@ -1,19 +1,18 @@
-"""The items as a factor model sees them. This needs only numpy, so that a web process can load it."""
+"""The items as a factor model sees them. This needs no numba, so that a web process can load it."""
 
-import json
-import zipfile
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import IO, Any, Self
+from typing import IO, Self
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
+from tenpercent_scoring.archive import load_arrays, save_arrays
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.wording import printable
 
-FORMAT = 1
 ARRAYS = ("vectors", "biases", "counts")
 USER_SHRINKAGE = 4.0
 VECTOR_SHRINKAGE = 3.0
@@ -73,21 +72,16 @@ class ItemSpace:
 
     def save(self, file: IO[bytes]) -> None:
         scale = [self.mean, self.deviation, self.low, self.high]
-        header = json.dumps({"format": FORMAT, "items": list(self.item_ids), "scale": scale})
-        arrays: dict[str, Any] = {name: getattr(self, name) for name in ARRAYS}
-        np.savez(file, header=np.frombuffer(header.encode(), np.uint8), **arrays)
+        arrays = {name: getattr(self, name) for name in ARRAYS}
+        save_arrays(
+            "item space", {"items": pa.array(self.item_ids, pa.string()), "scale": scale, **arrays}, file
+        )
 
     @classmethod
     def load(cls, file: IO[bytes]) -> Self:
-        try:
-            with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-                header = json.loads(archive["header"].tobytes())
-                vectors, biases, counts = (archive[name] for name in ARRAYS)
-            if header["format"] != FORMAT:
-                raise InputError(f"This item space is in format {header['format']}, not {FORMAT}.")
-            return cls(header["items"], vectors, biases, counts, *header["scale"])
-        except (zipfile.BadZipFile, KeyError, ValueError) as error:
-            raise InputError("This file is not a saved item space.") from error
+        saved = load_arrays("item space", file, required=("items", "scale", *ARRAYS))
+        vectors, biases, counts = (saved[name] for name in ARRAYS)
+        return cls(saved["items"].to_pylist(), vectors, biases, counts, *saved["scale"].tolist())
 
     @cached_property
     def _rows(self) -> dict[str, int]:

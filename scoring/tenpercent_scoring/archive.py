@@ -1,9 +1,9 @@
 """Named arrays in one versioned .npz file. Nothing is pickled."""
 
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +14,7 @@ VERSION = 1
 _TEXT = "text:"
 
 
-def save_arrays(kind: str, arrays: Mapping[str, Any], file: Path | BinaryIO) -> None:
+def save_arrays(kind: str, arrays: Mapping[str, Any], file: Path | IO[bytes]) -> None:
     """Takes numpy arrays and Arrow string arrays. An entry that is None is left out."""
     with zipfile.ZipFile(file, "w") as archive:
         for name, array in {"format": f"{kind} {VERSION}", **arrays}.items():
@@ -26,20 +26,24 @@ def save_arrays(kind: str, arrays: Mapping[str, Any], file: Path | BinaryIO) -> 
                 np.lib.format.write_array(member, np.asarray(array), allow_pickle=False)
 
 
-def load_arrays(kind: str, file: Path | BinaryIO) -> dict[str, Any]:
+def load_arrays(kind: str, file: Path | IO[bytes], required: Iterable[str] = ()) -> dict[str, Any]:
+    name = file if isinstance(file, Path) else "The file"
+    unreadable = InputError(f"{name} is damaged, or is not a saved {kind} file.")
     arrays: dict[str, Any] = {}
     try:
         with zipfile.ZipFile(file) as archive:
             for entry in archive.namelist():
                 with archive.open(entry) as member:
                     array = np.lib.format.read_array(member, allow_pickle=False)
-                name = entry.removesuffix(".npy")
-                arrays[name.removeprefix(_TEXT)] = _from_bytes(array) if name.startswith(_TEXT) else array
+                key = entry.removesuffix(".npy")
+                arrays[key.removeprefix(_TEXT)] = _from_bytes(array) if key.startswith(_TEXT) else array
     except (zipfile.BadZipFile, ValueError, EOFError) as error:
-        raise InputError(f"The saved {kind} file is damaged.") from error
+        raise unreadable from error
     found = str(arrays.pop("format", "something else"))
     if found != f"{kind} {VERSION}":
         raise InputError(f"Expected a saved file in the format '{kind} {VERSION}', but found '{found}'.")
+    if not arrays.keys() >= set(required):
+        raise unreadable
     return arrays
 
 

@@ -9,6 +9,7 @@ from tenpercent_baselines.context import Context
 from tenpercent_baselines.frames import as_pairs
 from tenpercent_baselines.models.mf import MfSettings
 from tenpercent_baselines.recommender import Recommender
+from tenpercent_scoring.archive import save_arrays
 from tenpercent_scoring.errors import InputError
 
 
@@ -60,7 +61,8 @@ def test_dates_may_be_text_or_seconds(ratings, date):
 def test_a_file_that_is_not_a_model_is_refused_and_never_unpickled(tmp_path):
     (tmp_path / "text").write_text("user,item\n")
     np.savez(tmp_path / "pickled.npz", header=np.array([{}]))
-    for name in ("text", "pickled.npz"):
+    save_arrays("model", {"model": "bias"}, tmp_path / "partial")
+    for name in ("text", "pickled.npz", "partial"):
         with pytest.raises(InputError, match="not a saved model"):
             Recommender.load(tmp_path / name)
 
