@@ -1,6 +1,5 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import count
 from typing import ClassVar, TypeVar
 
@@ -8,19 +7,17 @@ import numpy as np
 
 from tenpercent_baselines.context import Context
 from tenpercent_baselines.data import Floats, Offsets, Rows, TrainingSet
-from tenpercent_baselines.errors import Diverged
 from tenpercent_baselines.model import IterativeModel
 from tenpercent_baselines.models.bias import Bias
-from tenpercent_baselines.parts.biases import BiasSettings, fit_biases
-from tenpercent_baselines.parts.blocks import Block, Layout, lay_out
-from tenpercent_baselines.parts.grouping import tally
-from tenpercent_baselines.parts.sgd import Factors, Rates, descend, new_scratch, predict_rows, vector_rates
-from tenpercent_baselines.parts.terms import term_table
+from tenpercent_baselines.parts.biases import BiasSettings
+from tenpercent_baselines.parts.blocks import Layout
+from tenpercent_baselines.parts.divergence import RUNAWAY_FACTOR, require_below
+from tenpercent_baselines.parts.factor_fit import FactorFit, predict_from
+from tenpercent_baselines.parts.sgd import Factors, Rates, vector_rates
 from tenpercent_baselines.parts.time_terms import Timing
-from tenpercent_baselines.parts.vectors import LANES, random_vectors, zero_vectors
+from tenpercent_baselines.parts.vectors import LANES
 from tenpercent_baselines.settings import setting
 
-INITIAL_SPREAD = 0.015
 BIAS_SWEEPS = 2
 """Enough for a start: the biases go on learning beside the vectors."""
 RATINGS_THAT_SLOW = 100
@@ -29,8 +26,6 @@ PACE_A_STEP = 6
 HIGHEST_PACE = 1.2
 PACE_COOLING = 0.25
 """The biases must follow the vectors to the end, so they cool by only this power of the vectors' cooling."""
-RUNAWAY = 100
-"""No factor of standardised ratings comes near this unless training has diverged."""
 
 
 @dataclass(frozen=True)
@@ -77,38 +72,23 @@ class Mf(IterativeModel[S]):
         return self.descents(data, context, item_centres=None)
 
     def descents(self, data: TrainingSet, context: Context, item_centres: Floats | None) -> Iterator[None]:
-        settings, rng = self.settings, np.random.default_rng(context.seed)
-        layout = data.derive(lay_out, context.threads, context.seed, self.run_per_day)
-        by_user, by_item = (
-            tally(data.ratings.users, data.user_count),
-            tally(data.ratings.items, data.item_count),
+        settings = self.settings
+        fit = FactorFit(
+            data,
+            settings,
+            context,
+            length=settings.factors,
+            bias_sweeps=BIAS_SWEEPS,
+            run_per_day=self.run_per_day,
         )
-        biases = fit_biases(data, settings, context, BIAS_SWEEPS)
-        factors = Factors(
-            mean=biases.mean,
-            user_biases=term_table(by_user, settings.user_shrinkage, start=biases.users),
-            item_biases=term_table(by_item, settings.item_shrinkage, start=biases.items),
-            user_vectors=random_vectors(by_user > 0, settings.factors, INITIAL_SPREAD, rng),
-            item_vectors=random_vectors(by_item > 0, settings.factors, INITIAL_SPREAD, rng),
-            implied_vectors=zero_vectors(data.user_count, settings.factors),
-        )
-        self.keep(factors)
-        timing = self.start_timing(data, layout)
-
-        def learn(rates: Rates, block: Block) -> None:
-            scratch = new_scratch(settings.factors)
-            descend(factors, timing, block, layout.weights, rates, scratch, item_centres)
-
+        self.keep(fit.factors)
+        timing = self.start_timing(data, fit.layout)
         pace = min(PACE_A_STEP * settings.step, HIGHEST_PACE)
         for epoch in count():
             cooling = settings.step_decay**epoch
-            rates = Rates(
-                pace * cooling**PACE_COOLING, *(self._rates(n, cooling) for n in (by_user, by_item))
-            )
-            for blocks in layout.diagonals(rng):
-                context.run(partial(learn, rates), blocks, "Training")
-            if not np.abs(factors.item_vectors).max() < RUNAWAY:
-                raise Diverged
+            users, items = self._rates(fit.by_user, cooling), self._rates(fit.by_item, cooling)
+            fit.run_epoch(Rates(pace * cooling**PACE_COOLING, users, items), timing, item_centres)
+            require_below(RUNAWAY_FACTOR, fit.factors.item_vectors)
             yield
 
     def _rates(self, counts: Offsets, cooling: float) -> Floats:
@@ -119,10 +99,7 @@ class Mf(IterativeModel[S]):
         )
 
     def predict(self, rows: Rows, context: Context) -> Floats:
-        predictions = np.empty(len(rows), np.float32)
-        shift = zero_vectors(1, self.settings.factors)[0]
-        predict_rows(self.kept(Factors), self.timing(rows), rows.users, rows.items, shift, predictions)
-        return predictions
+        return predict_from(self.kept(Factors), self.timing(rows), rows)
 
     def start_timing(self, data: TrainingSet, layout: Layout) -> Timing | None:
         """For a model with time terms: fresh ones, and the moment of each run of the layout."""

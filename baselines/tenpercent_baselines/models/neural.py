@@ -6,11 +6,11 @@ import numpy as np
 
 from tenpercent_baselines.context import Context
 from tenpercent_baselines.data import Floats, Rows, TrainingSet
-from tenpercent_baselines.errors import Diverged
 from tenpercent_baselines.model import IterativeModel
 from tenpercent_baselines.models.bias import Bias
 from tenpercent_baselines.parts.biases import Biases, BiasSettings, fit_biases
 from tenpercent_baselines.parts.blocks import Block, lay_out
+from tenpercent_baselines.parts.divergence import RUNAWAY_FACTOR, require_below
 from tenpercent_baselines.parts.grouping import tally
 from tenpercent_baselines.parts.network import (
     FIRST_INPUT,
@@ -28,7 +28,6 @@ INITIAL_SPREAD = 0.02
 OUTPUT_NORM = 3.2
 RATINGS_A_ROUND = 50_000
 """How many ratings a thread learns from before its copy of the layers is averaged with the others."""
-RUNAWAY = 100
 
 
 @dataclass(frozen=True)
@@ -89,8 +88,7 @@ class Neural(IterativeModel[NeuralSettings]):
                 for turn in range(rounds):
                     shares = [block._replace(users=block.users[turn::rounds].copy()) for block in blocks]
                     self._learn_together(shares, layout.weights, steps, context)
-            if not np.abs(items).max() < RUNAWAY:
-                raise Diverged
+            require_below(RUNAWAY_FACTOR, items)
             yield
 
     def predict(self, rows: Rows, context: Context) -> Floats:
