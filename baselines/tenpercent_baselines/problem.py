@@ -9,8 +9,7 @@ import numpy as np
 from tenpercent_baselines.data import TrainingSet
 from tenpercent_baselines.encoding import Encoding
 from tenpercent_baselines.registry import ModelInfo
-from tenpercent_baselines.tuning import hold_out
-from tenpercent_baselines.validation import Validation
+from tenpercent_baselines.validation import Validation, hold_out
 from tenpercent_scoring.catalogue import Catalogue
 from tenpercent_scoring.ratings import Pairs, Ratings
 

@@ -5,11 +5,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from tenpercent_baselines.budget import Stopwatch
 from tenpercent_baselines.context import Context
-from tenpercent_baselines.data import Rated, TrainingSet
+from tenpercent_baselines.data import TrainingSet
 from tenpercent_baselines.errors import OverBudget
 from tenpercent_baselines.model import IterativeModel, Model
 from tenpercent_baselines.settings import Range, Settings
@@ -24,18 +22,6 @@ CHEAPER_SHARE = 0.2
 """Of a search's time, for the model that it starts from."""
 LEAST_GAIN = 1e-4
 """A move must lower the RMSE by this share of it; less is noise."""
-FEWEST_HELD_OUT = 50
-MOST_HELD_OUT = 500_000
-
-
-def hold_out(ratings: Rated, seed: int) -> tuple[Rated, Rated] | None:
-    """Most of the ratings, and a random tenth to stand in for a probe, if that is enough to judge by."""
-    count = min(len(ratings) // 10, MOST_HELD_OUT)
-    if count < FEWEST_HELD_OUT:
-        return None
-    held = np.zeros(len(ratings), bool)
-    held[np.random.default_rng(seed).choice(len(ratings), count, replace=False)] = True
-    return ratings.take(~held), ratings.take(held)
 
 
 def affordable_trials(ratings: int, cost: float) -> int:

@@ -22,8 +22,8 @@ from tenpercent_baselines.parts.stacking import (
 from tenpercent_baselines.registry import MODELS
 from tenpercent_baselines.settings import Settings, setting
 from tenpercent_baselines.training import train
-from tenpercent_baselines.tuning import FEWEST_HELD_OUT, search
-from tenpercent_baselines.validation import Validation
+from tenpercent_baselines.tuning import search
+from tenpercent_baselines.validation import FEWEST_HELD_OUT, Validation
 
 NOT_MEMBERS = ("global-mean", "user-mean", "item-mean", "blend")
 AUDITIONS_SHARE = 0.45
