@@ -13,4 +13,4 @@ def export_response(competition: Competition, organizer: Account, name: str) -> 
     record(competition.scope, organizer, f"exported {name}")
     if name in TABLES:
         return download_table(TABLES[name](competition), f"{competition.slug}-{name}")
-    return download_archive(list(ARCHIVES[name](competition)), f"{competition.slug}-{name}")
+    return download_archive(list(ARCHIVES[name](competition)), f"{competition.slug}-{name}", organizer)

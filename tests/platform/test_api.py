@@ -1,9 +1,7 @@
-import threading
-
 import pytest
 from tests.support.world import client_of
 
-from tenpercent import downloads
+from tenpercent.downloads import responses, slots
 
 BOARD, TRAIN = "/api/v1/competitions/prize/leaderboard", "/api/v1/competitions/prize/files/train.csv"
 
@@ -33,13 +31,27 @@ def test_a_range_of_a_file(world, asked, part):
     assert client.get(TRAIN, headers={"Range": f"bytes={asked}", "If-Range": '"other"'}).getvalue() == content
 
 
-def test_a_download_holds_a_slot_until_it_ends(world, monkeypatch):
-    monkeypatch.setattr(downloads, "_slots", threading.BoundedSemaphore(1))
-    monkeypatch.setattr(downloads, "BLOCK_BYTES", 1000)
+@pytest.fixture
+def every_file_needs_a_slot(monkeypatch):
+    monkeypatch.setattr(slots, "_under_way", {})
+    monkeypatch.setattr(responses, "BLOCK_BYTES", 1000)
+
+
+def test_a_download_holds_a_slot_until_it_ends(world, settings, every_file_needs_a_slot):
+    settings.MOST_DOWNLOADS = 1
     client = client_of(world.organizer)
     first, second = client.get(TRAIN), client.get(TRAIN)
     assert (second.status_code, "Retry-After" in second) == (503, True)
     assert first.getvalue() == client.get(TRAIN).getvalue()
+
+
+def test_one_account_cannot_take_every_download_slot(world, settings, every_file_needs_a_slot):
+    greedy, other = client_of(world.organizer), client_of(world.member("other"))
+    held = [greedy.get(TRAIN) for _ in range(settings.MOST_DOWNLOADS_AN_ACCOUNT)]
+    assert {answer.status_code for answer in held} == {200}
+    for path in (TRAIN, "/c/prize/data/train.csv", "/api/v1/competitions/prize/exports/methods.zip"):
+        assert greedy.get(path).status_code == 503
+    assert other.get(TRAIN).getvalue() == held[0].getvalue() == greedy.get(TRAIN).getvalue()
 
 
 def test_every_error_has_one_shape(world):
