@@ -54,9 +54,11 @@ def refresh_standing(competition: Competition, team: Team) -> None:
     is_visible = Q(pk__in=[entry.id for entry in outcome.visible])
     scored = team.submissions.filter(status=Status.SCORED)
     scored.filter(is_visible).exclude(is_shown=True).update(is_shown=True)
-    scored.exclude(is_visible).exclude(is_shown=False).update(is_shown=False)
+    if competition.uses_ladder:
+        scored.exclude(is_visible).exclude(is_shown=False).update(is_shown=False)
     if not team.disqualified_for:
-        _store(competition, team, outcome)
+        _store_steps(competition, team, outcome)
+        _store_standing(competition, team, outcome)
 
 
 def _is_out_of_order(team: Team) -> bool:
@@ -71,32 +73,41 @@ def _clear(team: Team) -> None:
     team.steps.all().delete()
 
 
-def _store(competition: Competition, team: Team, outcome: Outcome) -> None:
+def _store_steps(competition: Competition, team: Team, outcome: Outcome) -> None:
+    """Only those that differ are written. Most scores change none, and a new best changes two."""
     ends = [*(entry.received_at for entry in outcome.improvements[1:]), None]
-    team.steps.all().delete()
-    Step.objects.bulk_create(
-        Step(
-            competition=competition,
-            team=team,
-            submission_id=entry.id,
-            quiz_rmse=shown(entry.quiz_rmse),
-            at=entry.received_at,
-            until=end,
-        )
+    wanted = {
+        entry.id: (shown(entry.quiz_rmse), entry.received_at, end)
         for entry, end in zip(outcome.improvements, ends, strict=True)
+    }
+    stored = {row[0]: row[1:] for row in team.steps.values_list("submission", "quiz_rmse", "at", "until")}
+    if obsolete := stored.keys() - wanted.keys():
+        team.steps.filter(submission__in=obsolete).delete()
+    changed = (
+        Step(competition=competition, team=team, submission_id=pk, quiz_rmse=rmse, at=at, until=until)
+        for pk, (rmse, at, until) in wanted.items()
+        if stored.get(pk) != wanted[pk]
     )
+    Step.objects.bulk_create(
+        changed,
+        update_conflicts=True,
+        unique_fields=["submission"],
+        update_fields=["quiz_rmse", "at", "until"],
+    )
+
+
+def _store_standing(competition: Competition, team: Team, outcome: Outcome) -> None:
     best, result = outcome.improvements[-1], outcome.result
-    Standing.objects.update_or_create(
-        team=team,
-        defaults={
-            "competition": competition,
-            "entries": len(outcome.entries),
-            "picks": [pick.id for pick in outcome.picks],
-            "quiz_rmse": shown(best.quiz_rmse),
-            "quiz_at": best.received_at,
-            "quiz_submission_id": best.id,
-            "test_rmse": shown(result.test_rmse),
-            "test_at": result.received_at,
-            "test_submission_id": result.id,
-        },
-    )
+    fields = {
+        "entries": len(outcome.entries),
+        "picks": [pick.id for pick in outcome.picks],
+        "quiz_rmse": shown(best.quiz_rmse),
+        "quiz_at": best.received_at,
+        "quiz_submission_id": best.id,
+        "test_rmse": shown(result.test_rmse),
+        "test_at": result.received_at,
+        "test_submission_id": result.id,
+    }
+    # Under the competition's lock this needs none of the locks and savepoints of `update_or_create`.
+    if not Standing.objects.filter(team=team).update(**fields):
+        Standing.objects.create(competition=competition, team=team, **fields)

@@ -21,11 +21,13 @@ def rerank(competition: Competition, team_id: int) -> None:
     team = competition.teams.get(pk=team_id)
     try:
         refresh_standing(competition, team)
-        team.awaits_ladder = False
+        awaits_ladder = False
     except ComparisonNeeded:
-        team.awaits_ladder = True
+        awaits_ladder = True
         enqueue(COMPARE, team.pk, competition.scope, priority=-1)
-    team.save(update_fields=["awaits_ladder"])
+    if awaits_ladder != team.awaits_ladder:
+        team.awaits_ladder = awaits_ladder
+        team.save(update_fields=["awaits_ladder"])
     watch_the_line(competition)
     finalize_if_ready(competition)
 

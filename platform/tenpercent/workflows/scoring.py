@@ -55,7 +55,7 @@ def _settle(submission: Submission, **result: object) -> None:
             files.discard_on_commit(submission.predictions_key)
             Comparison.objects.filter(Q(candidate=submission) | Q(best=submission)).delete()
         if not submission.is_late:
-            rerank(competition, row.get().team_id)
+            rerank(competition, row.values_list("team", flat=True).get())
 
 
 SCORE = register(Handler("score", "scoring", _score, _fail))
