@@ -2,6 +2,7 @@ import random
 from datetime import UTC, datetime, timedelta
 
 import pytest
+import time_machine
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
@@ -122,3 +123,14 @@ def test_a_new_score_for_the_same_submission_corrects_its_step(world):
     refereeing.rescore(world.competition, world.organizer)
     work("scoring")
     assert steps_of(world.team(account)) == [(0.9, None)]
+
+
+def test_a_page_of_the_board_is_kept_until_the_revision_changes(world, django_assert_num_queries):
+    account = world.member("one")
+    world.scored(account, 0.9)
+    with time_machine.travel(timezone.now(), tick=False):
+        first, same_revision = board_page(world.competition), world.competition
+        with django_assert_num_queries(0):
+            assert board_page(same_revision) == first
+        world.scored(account, 0.8)
+        assert world.board() == [("one", 0.8)]

@@ -1,16 +1,13 @@
-"""The leaderboard as anyone may see it. Until the results are final, no test score leaves this module.
-
-Results are kept under the competition's revision, which every change replaces, so they are never stale.
-"""
+"""The leaderboard as anyone may see it. Until the results are final, no test score leaves this module."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from functools import lru_cache
 
 from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from tenpercent.competitions.models import Competition
+from tenpercent.standings.caching import kept_by_revision
 from tenpercent.standings.models import Standing, Step
 from tenpercent.standings.rows import Row, landmark_rows, team_row
 from tenpercent.submissions.models import Status
@@ -43,7 +40,7 @@ def board_page(
     search: str = "",
 ) -> Page:
     """`size` teams, among the anchors and the prize line. With `at`, the quiz as it stood then."""
-    return _page(competition, competition.revision, number, size, at, search, _a_day_ago())
+    return _page(competition, number, size, at, search, _a_day_ago())
 
 
 def whole_board(competition: Competition, at: datetime | None = None) -> list[Row]:
@@ -53,7 +50,7 @@ def whole_board(competition: Competition, at: datetime | None = None) -> list[Ro
 
 
 def row_of(competition: Competition, team_id: int, at: datetime | None = None) -> Row | None:
-    return _row_of(competition, competition.revision, team_id, at, _a_day_ago())
+    return _row_of(competition, team_id, at, _a_day_ago())
 
 
 def winner(competition: Competition) -> Row | None:
@@ -69,11 +66,11 @@ def ranked(competition: Competition) -> QuerySet[Standing]:
 
 def ranks_of(competition: Competition, at: datetime | None = None) -> dict[int, int]:
     """Each ranked team's rank, best first."""
-    return _ranks(competition, competition.revision, at)
+    return _ranks(competition, at)
 
 
 def activity(competition: Competition) -> Activity:
-    return _activity(competition, competition.revision, timezone.now().replace(second=0, microsecond=0))
+    return _activity(competition, timezone.now().replace(second=0, microsecond=0))
 
 
 def _a_day_ago() -> datetime:
@@ -84,23 +81,17 @@ def _steps_at(competition: Competition, at: datetime) -> QuerySet[Step]:
     return competition.steps.filter(Q(until=None) | Q(until__gt=at), at__lte=at)
 
 
-@lru_cache(maxsize=32)
-def _ranks(competition: Competition, revision: str, at: datetime | None) -> dict[int, int]:
+@kept_by_revision(most=32)
+def _ranks(competition: Competition, at: datetime | None) -> dict[int, int]:
     ordered = (
         _steps_at(competition, at).order_by("quiz_rmse", "at", "submission") if at else ranked(competition)
     )
     return {team_id: rank for rank, team_id in enumerate(ordered.values_list("team", flat=True), 1)}
 
 
-@lru_cache(maxsize=256)
+@kept_by_revision(most=256)
 def _page(
-    competition: Competition,
-    revision: str,
-    number: int,
-    size: int,
-    at: datetime | None,
-    search: str,
-    since: datetime,
+    competition: Competition, number: int, size: int, at: datetime | None, search: str, since: datetime
 ) -> Page:
     ranks = ranks_of(competition, at)
     order = list(ranks)
@@ -123,10 +114,8 @@ def _page(
     return Page(tuple(sorted([*teams, *others], key=lambda row: row.position)), number, pages, len(order))
 
 
-@lru_cache(maxsize=4096)
-def _row_of(
-    competition: Competition, revision: str, team_id: int, at: datetime | None, since: datetime
-) -> Row | None:
+@kept_by_revision(most=4096)
+def _row_of(competition: Competition, team_id: int, at: datetime | None, since: datetime) -> Row | None:
     rank = ranks_of(competition, at).get(team_id)
     return next(iter(_team_rows(competition, {team_id: rank}, at, since)), None) if rank else None
 
@@ -150,15 +139,15 @@ def _team_rows(
             row.as_of(competition, steps[row.id], entries.get(row.id, 0)) for row in rows if row.id in steps
         ]
     # Once final, a team's move is from its place on the quiz.
-    before = _ranks(competition, competition.revision, at - DAY if at else competition.final_at or since)
+    before = ranks_of(competition, at - DAY if at else competition.final_at or since)
     placed = (
         replace(row, rank=ranks[row.id], rank_before=before.get(row.id)) for row in rows if row.id in ranks
     )
     return sorted(placed, key=lambda row: row.rank or 0)
 
 
-@lru_cache(maxsize=32)
-def _activity(competition: Competition, revision: str, minute: datetime) -> Activity:
+@kept_by_revision(most=32)
+def _activity(competition: Competition, minute: datetime) -> Activity:
     scored = competition.submissions.filter(status=Status.SCORED, is_late=False)
     return Activity(
         competition.teams.count(), scored.count(), scored.filter(received_at__gte=minute - DAY).count()

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import lru_cache
 from typing import Literal
 
 from tenpercent.anchors.models import Anchor
 from tenpercent.competitions.models import Competition
+from tenpercent.standings.caching import kept_by_revision
 from tenpercent.standings.models import Standing, Step
 from tenpercent.standings.prize import prize_line
 from tenpercent.standings.replay import shown
@@ -67,7 +67,7 @@ def team_row(competition: Competition, standing: Standing) -> Row:
 
 def landmark_rows(competition: Competition, at: datetime | None = None) -> tuple[Row, ...]:
     """The anchors and the prize line, best first. For a past moment, on the quiz alone."""
-    return _landmarks(competition, competition.revision, with_test=competition.is_final and at is None)
+    return _landmarks(competition, with_test=competition.is_final and at is None)
 
 
 def anchor_rows(competition: Competition) -> list[Row]:
@@ -79,8 +79,8 @@ def next_anchor(competition: Competition, score: float | None) -> Row | None:
     return next((row for row in anchor_rows(competition)[::-1] if score is None or row.score <= score), None)
 
 
-@lru_cache(maxsize=32)
-def _landmarks(competition: Competition, revision: str, with_test: bool) -> tuple[Row, ...]:
+@kept_by_revision(most=32)
+def _landmarks(competition: Competition, with_test: bool) -> tuple[Row, ...]:
     rows = [
         Row(
             kind="anchor",

@@ -1,0 +1,26 @@
+"""Keeping a result under the competition's revision. Every change replaces that, so none is ever stale."""
+
+from collections.abc import Callable
+from functools import lru_cache, wraps
+from typing import Any, TypeVar, cast
+
+from tenpercent.competitions.models import Competition
+
+F = TypeVar("F", bound=Callable[..., object])
+
+
+def kept_by_revision(most: int) -> Callable[[F], F]:
+    """An `lru_cache` for a function whose first argument is a competition."""
+
+    def decorate(function: F) -> F:
+        @lru_cache(maxsize=most)
+        def kept(revision: str, *arguments: Any, **options: Any) -> object:
+            return function(*arguments, **options)
+
+        @wraps(function)
+        def wrapped(competition: Competition, *arguments: Any, **options: Any) -> object:
+            return kept(competition.revision, competition, *arguments, **options)
+
+        return cast(F, wrapped)
+
+    return decorate
