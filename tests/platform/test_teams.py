@@ -143,6 +143,17 @@ def test_a_deleted_account_leaves_its_standing_but_not_its_name(world, pair):
         delete_account(world.organizer)
 
 
+def test_deleting_an_account_renames_the_team_that_it_left_but_no_strangers_team(world, pair):
+    host, guest = pair
+    stranger = world.member("stranger")
+    teaming.rename(world.competition, stranger, "Host of angels")
+    world.merge(host, guest)
+    teaming.leave(world.competition, host)
+    delete_account(host)
+    names = {team.name for team in world.competition.teams.all()}
+    assert names == {"Unnamed team", "Unnamed team 2", "Host of angels"}
+
+
 def test_who_leaves_may_come_back_unless_they_have_submitted_meanwhile(world, pair):
     host, guest = pair
     world.merge(host, guest)

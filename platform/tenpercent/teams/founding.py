@@ -9,10 +9,15 @@ from tenpercent_baselines.registry import MODELS
 
 def found_team(competition: Competition, account: Account, name: str = "") -> Team:
     """A team of one, named after its founder unless a name is given."""
-    name = checked_name(competition, name) if name.strip() else free_name(competition, account.username[:50])
+    name = checked_name(competition, name) if name.strip() else free_name(competition, default_name(account))
     team = Team.objects.create(competition=competition, name=name)
     Membership.objects.create(competition=competition, team=team, account=account)
     return team
+
+
+def default_name(account: Account) -> str:
+    """Short enough for `free_name` to add a number."""
+    return account.username[:50]
 
 
 def checked_name(competition: Competition, name: str, but: Team | None = None) -> str:

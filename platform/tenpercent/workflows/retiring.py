@@ -1,12 +1,14 @@
 """Deleting an account without moving anyone's standing."""
 
 from django.db import transaction
+from django.db.models import Q
 
 from tenpercent.accounts.erasing import erase
 from tenpercent.accounts.models import Account
 from tenpercent.competitions.locking import locked
+from tenpercent.competitions.models import Competition
 from tenpercent.refusals import Refusal
-from tenpercent.teams.founding import free_name
+from tenpercent.teams.founding import default_name, free_name
 
 
 @transaction.atomic
@@ -21,12 +23,19 @@ def delete_account(account: Account) -> None:
                     f"You are the only organizer of {competition}. Finish it, or add another first."
                 )
             competition.organizers.remove(account)
-            for team in competition.teams.filter(name__istartswith=account.username[:50]):
-                if team.name.split()[0].lower() == account.username[:50].lower():
-                    team.name = free_name(competition, "Unnamed team")
-                    team.save(update_fields=["name"])
+            _take_name_off_teams(competition, account)
             for team in competition.teams.filter(memberships__account=account):
                 if team.members == [account]:
                     team.invitations_sent.all().delete()
     account.admissions.all().delete()
     erase(account)
+
+
+def _take_name_off_teams(competition: Competition, account: Account) -> None:
+    """Of the teams that it is or was in. A stranger's team may start with the same word by chance."""
+    former_mates = competition.partings.filter(leaver=account).values("stayer")
+    related = competition.memberships.filter(Q(account=account) | Q(account__in=former_mates))
+    for team in competition.teams.filter(pk__in=related.values("team")):
+        if team.name.split()[0].lower() == default_name(account).lower():
+            team.name = free_name(competition, "Unnamed team")
+            team.save(update_fields=["name"])
