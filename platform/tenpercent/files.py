@@ -17,6 +17,8 @@ from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import models, transaction
 
+from tenpercent_scoring.errors import InputError
+
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
@@ -126,6 +128,19 @@ def discard(key: str) -> None:
             delete(key)
     except OSError as error:
         logger.warning("%s could not be deleted: %s", key, error)
+
+
+@contextmanager
+def discarded_if_refused(key: str) -> Iterator[None]:
+    """For an upload, which is stored before the lock that decides on it is taken.
+
+    After any other error the file stays, since its row may have been committed.
+    """
+    try:
+        yield
+    except InputError:
+        discard(key)
+        raise
 
 
 def discard_on_commit(*keys: str) -> None:

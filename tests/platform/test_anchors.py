@@ -1,11 +1,15 @@
 import shlex
 
+import pytest
+from django.core.files.base import ContentFile
 from tests.support.ratings import expected_rmse
 from typer.testing import CliRunner
 
 from tenpercent import files
 from tenpercent.anchors.recipes import recipes_of
 from tenpercent.cli.main import app
+from tenpercent.refusals import Refusal
+from tenpercent.workflows import anchoring
 
 
 def test_an_anchors_command_reproduces_its_score_from_the_published_files(world, tmp_path, monkeypatch):
@@ -28,3 +32,11 @@ def test_a_model_that_would_overrun_its_time_says_so(world, client, settings):
     settings.ANCHOR_MINUTES = 1e-6
     world.train("mf")
     assert "time budget" in client.get("/c/prize/anchors/").text
+
+
+def test_an_anchors_file_is_refused_and_not_kept_if_the_results_became_final_meanwhile(world):
+    as_the_upload_began, stored = world.competition, set(files.names_in("anchors"))
+    world.finish()
+    with pytest.raises(Refusal, match="final"):
+        anchoring.add_from_file(as_the_upload_began, world.organizer, "Mine", ContentFile(world.off_by(0.5)))
+    assert set(files.names_in("anchors")) == stored

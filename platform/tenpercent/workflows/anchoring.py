@@ -65,11 +65,10 @@ def choose_models(competition: Competition, organizer: Account, models: Collecti
 
 
 def add_from_file(competition: Competition, organizer: Account, name: str, upload: "File[Any]") -> None:
-    require_unfinished(competition)
     key = files.store("anchors", upload)
-    with locked(competition.pk) as competition:
+    with files.discarded_if_refused(key), locked(competition.pk) as competition:
+        require_unfinished(competition)
         if name.lower() in MODELS or competition.anchors.filter(name__iexact=name).exists():
-            files.discard(key)
             raise Invalid(f"The name {name} is taken by another anchor or a built-in model.")
         start(competition, Anchor(competition=competition, name=name, file_key=key))
         record(competition.scope, organizer, f"added the anchor {name}, from a file")

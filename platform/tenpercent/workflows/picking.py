@@ -53,17 +53,13 @@ def attach_method(
     if not description.strip() and not upload:
         raise Invalid("Give a description, a file, or both.")
     key = files.store("methods", upload) if upload else ""
-    try:
-        with locked(competition.pk) as competition:
-            require_unfinished(competition)
-            team = team_under_lock(competition, account)
-            if team.methods.count() >= MOST_METHODS:
-                raise Refusal(f"A team can attach {MOST_METHODS} at most. Remove one first.")
-            name = files.plain_name(upload.name) if upload else ""
-            team.methods.create(description=description, file_key=key, file_name=name)
-    except Refusal:
-        files.discard(key)
-        raise
+    with files.discarded_if_refused(key), locked(competition.pk) as competition:
+        require_unfinished(competition)
+        team = team_under_lock(competition, account)
+        if team.methods.count() >= MOST_METHODS:
+            raise Refusal(f"A team can attach {MOST_METHODS} at most. Remove one first.")
+        name = files.plain_name(upload.name) if upload else ""
+        team.methods.create(description=description, file_key=key, file_name=name)
 
 
 def remove_method(competition: Competition, account: Account, method_id: int) -> None:

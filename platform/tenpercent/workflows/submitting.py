@@ -17,7 +17,7 @@ from tenpercent.competitions.calendar import require_open
 from tenpercent.competitions.locking import locked
 from tenpercent.competitions.models import Competition
 from tenpercent.jobs.queueing import enqueue
-from tenpercent.refusals import Forbidden, Refusal, TooLarge
+from tenpercent.refusals import Forbidden, TooLarge
 from tenpercent.submissions.arrivals import arrival
 from tenpercent.submissions.models import COUNTED, NOTE_LENGTH, Status, Submission
 from tenpercent.submissions.quota import require_few_refusals, require_quota
@@ -52,11 +52,8 @@ def submit(competition: Competition, account: Account, upload: "File[Any]", note
     draft.sha256 = files.sha256(upload)
     draft.note = " ".join(note.replace("\0", " ").split())[:NOTE_LENGTH]
     draft.file_key = files.store("submissions", upload)
-    try:
+    with files.discarded_if_refused(draft.file_key):
         submission = _accept(competition.pk, account, draft)
-    except Refusal:
-        files.discard(draft.file_key)
-        raise
     if submission is not draft:
         files.discard(draft.file_key)
     return submission
