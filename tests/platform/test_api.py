@@ -54,6 +54,12 @@ def test_one_account_cannot_take_every_download_slot(world, settings, every_file
     assert other.get(TRAIN).getvalue() == held[0].getvalue() == greedy.get(TRAIN).getvalue()
 
 
+def test_a_methods_description_has_the_same_limit_as_on_the_page(world):
+    client, path = client_of(world.member("one")), "/api/v1/competitions/prize/team/methods"
+    answers = [client.post(path, {"description": "x" * length}) for length in (100_000, 100_001)]
+    assert [answer.status_code for answer in answers] == [200, 400]
+
+
 def test_every_error_has_one_shape(world):
     client = client_of(world.member("one"))
     answers = [

@@ -20,6 +20,7 @@ from tenpercent.workflows.ranking import rerank
 
 MOST_METHOD_BYTES = 100_000_000
 MOST_METHODS = 10
+LONGEST_DESCRIPTION = 100_000
 
 
 def picks_of(team: Team) -> list[int]:
@@ -52,6 +53,8 @@ def attach_method(
     """Possible after the close too, since that is when a team has time to write it up."""
     if not description.strip() and not upload:
         raise Invalid("Give a description, a file, or both.")
+    if len(description) > LONGEST_DESCRIPTION:
+        raise Invalid(f"A description can have {LONGEST_DESCRIPTION:,} characters. Attach more as a file.")
     key = files.store("methods", upload) if upload else ""
     with files.discarded_if_refused(key), locked(competition.pk) as competition:
         require_unfinished(competition)
