@@ -5,10 +5,9 @@ import logging
 import re
 import shutil
 import tempfile
-import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, BinaryIO, TypeVar, cast
@@ -17,12 +16,11 @@ from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import models, transaction
 
+from tenpercent.scratch import scratch_folder
 from tenpercent_scoring.errors import InputError
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
-
-SCRATCH_SECONDS = 2 * 24 * 3600
 
 
 class KeyField(models.CharField):  # type: ignore[type-arg]
@@ -146,23 +144,3 @@ def discarded_if_refused(key: str) -> Iterator[None]:
 def discard_on_commit(*keys: str) -> None:
     for key in keys:
         transaction.on_commit(partial(discard, key))
-
-
-def plain_name(name: str | None) -> str:
-    """A user's file name, fit to show and to use as one part of a path."""
-    kept = re.sub(r"[^\w .()+,=-]", "_", name or "").encode()[-200:].decode(errors="ignore")
-    return kept.strip(" .") or "file"
-
-
-@contextmanager
-def scratch_folder() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(dir=settings.SCRATCH) as folder:
-        yield Path(folder)
-
-
-def clear_old_scratch() -> None:
-    """Remove what killed processes left on this host, and parsed ratings that no anchor needs any more."""
-    for path in settings.SCRATCH.iterdir():
-        with suppress(FileNotFoundError):
-            if time.time() - path.stat().st_mtime > SCRATCH_SECONDS:
-                shutil.rmtree(path) if path.is_dir() else path.unlink()

@@ -11,6 +11,7 @@ import django.conf
 from tenpercent import files
 from tenpercent.anchors.recipes import OPTIONS
 from tenpercent.datasets.models import Split
+from tenpercent.scratch import clear_old_scratch, scratch_folder
 from tenpercent_scoring.progress import Progress
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ def predictions_of(
     """With `settings`, the model takes those and its defaults; without, it tunes itself on the probe."""
     from tenpercent_baselines.run import run_baseline  # loads numba, which only training workers need
 
-    with files.scratch_folder() as folder:
+    with scratch_folder() as folder:
         inputs = {
             file.name: files.copy_out(file.key, folder / file.name)
             for file in split.files.filter(is_published=True, name__in=OPTIONS).exclude(name="train.csv")
@@ -63,7 +64,7 @@ def _prepared_train(split: Split, folder: Path, progress: Progress) -> Path:
     train = split.files.get(name="train.csv")
     kept = Path(django.conf.settings.SCRATCH, f"train-{train.sha256}{PREPARED_SUFFIX}")
     if not kept.exists():
-        files.clear_old_scratch()
+        clear_old_scratch()
         text = files.copy_out(train.key, folder / train.name)
         prepare_ratings(text, folder / kept.name, lambda share, step: progress(0, step))
         (folder / kept.name).replace(kept)

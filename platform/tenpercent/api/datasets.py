@@ -9,7 +9,7 @@ from pydantic import FiniteFloat
 from tenpercent.api.auth import TokenRequest
 from tenpercent.api.shapes import answers, multipart, text
 from tenpercent.datasets.models import Dataset
-from tenpercent.files import plain_name
+from tenpercent.filenames import plain_name
 from tenpercent.refusals import Invalid
 from tenpercent.uploads import require_at_most
 from tenpercent.workflows import importing

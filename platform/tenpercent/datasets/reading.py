@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from tenpercent import files
 from tenpercent.datasets.contents import Contents, store_contents
 from tenpercent.datasets.models import Dataset
+from tenpercent.scratch import scratch_folder
 from tenpercent_scoring.catalogue import STANDARD_ITEM_COLUMNS, Catalogue
 from tenpercent_scoring.progress import Progress, silent
 from tenpercent_scoring.reading.companions import read_companions
@@ -57,7 +57,7 @@ def read_files(paths: Mapping[str, Path], options: ReadOptions, progress: Progre
 
 
 def generate(size: str, progress: Progress = silent) -> Reading:
-    with files.scratch_folder() as folder:
+    with scratch_folder() as folder:
         paths = {name: folder / f"{name}.csv" for name in ("ratings", "items", "users")}
         write_synthetic(
             size, paths["ratings"], items_out=paths["items"], users_out=paths["users"], progress=progress

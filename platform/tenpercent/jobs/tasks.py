@@ -2,9 +2,9 @@ from celery import shared_task
 from django.core.cache import cache
 from django.utils import timezone
 
-from tenpercent import files
 from tenpercent.jobs import queueing, running
 from tenpercent.jobs.handlers import CHORES, QUEUES
+from tenpercent.scratch import clear_old_scratch
 
 LAST_SWEEP = "last-sweep"
 
@@ -18,7 +18,7 @@ def work(queue: str) -> None:
 def sweep() -> None:
     for queue in QUEUES:
         queueing.ring_for_overdue(queue)
-    files.clear_old_scratch()
+    clear_old_scratch()
     cache.set(LAST_SWEEP, timezone.now().timestamp())
     for chore in CHORES:
         chore()

@@ -20,6 +20,7 @@ from django.utils import timezone
 
 from tenpercent import files
 from tenpercent.ops import tables
+from tenpercent.scratch import scratch_folder
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.progress import Progress, silent
 
@@ -45,7 +46,7 @@ def back_up(path: Path, progress: Progress = silent) -> Contents:
     # A temporary file is its owner's alone from the start, and gets its name only once it is whole.
     descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
-        with os.fdopen(descriptor, "wb") as out, files.scratch_folder() as folder:
+        with os.fdopen(descriptor, "wb") as out, scratch_folder() as folder:
             with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
                 manifest = _fill(archive, folder, progress)
             out.flush()

@@ -10,10 +10,10 @@ from typing import NoReturn
 
 from django.db import connections
 
-from tenpercent import files
 from tenpercent.jobs.handlers import QUEUES
 from tenpercent.ops.doctor import wrong_storage
 from tenpercent.ops.supervisor import Supervisor
+from tenpercent.scratch import clear_old_scratch
 from tenpercent.site.celery import prepare_broker
 from tenpercent_scoring.errors import InputError
 
@@ -65,7 +65,7 @@ def _prepare() -> None:
     if problem := wrong_storage():
         raise InputError("Not started: {}. {}".format(*problem))
     prepare_broker()
-    files.clear_old_scratch()
+    clear_old_scratch()
     connections.close_all()
     # Celery would otherwise finish a long fit before it stops. An interrupted job is handed back.
     os.environ["REMAP_SIGTERM"] = "SIGQUIT"

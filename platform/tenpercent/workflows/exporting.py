@@ -14,6 +14,7 @@ from tenpercent.accounts.models import Account
 from tenpercent.audit.log import record
 from tenpercent.competitions.models import Admission, Competition
 from tenpercent.datasets.models import SplitFile
+from tenpercent.filenames import plain_name
 from tenpercent.standings.board import whole_board
 from tenpercent.standings.feedback import feedback
 from tenpercent.standings.rows import anchor_rows
@@ -103,7 +104,7 @@ def hand_out_hidden_file(competition: Competition, organizer: Account, name: str
 
 
 def _folder(team_id: int, team_name: str) -> str:
-    return f"{team_id} {files.plain_name(team_name)}"
+    return f"{team_id} {plain_name(team_name)}"
 
 
 def submission_files(competition: Competition) -> Archive:

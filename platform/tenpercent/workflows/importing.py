@@ -16,9 +16,11 @@ from tenpercent.audit.log import record
 from tenpercent.datasets import reading
 from tenpercent.datasets.models import Dataset
 from tenpercent.datasets.splitting import delete_split
+from tenpercent.filenames import plain_name
 from tenpercent.jobs.handlers import Commit, Handler, register
 from tenpercent.jobs.queueing import restart, withdraw
 from tenpercent.refusals import Invalid, Refusal
+from tenpercent.scratch import scratch_folder
 from tenpercent.workflows.access import require_right_to_organize
 from tenpercent.workflows.preparing import start_split
 from tenpercent_scoring.errors import InputError
@@ -29,7 +31,7 @@ from tenpercent_scoring.reading.options import ReadOptions
 def upload_dataset(owner: Account, name: str, uploads: "Mapping[str, File[Any]]") -> Dataset:
     require_right_to_organize(owner)
     keys = {role: files.store("uploads", upload) for role, upload in uploads.items()}
-    names = {role: files.plain_name(upload.name) for role, upload in uploads.items()}
+    names = {role: plain_name(upload.name) for role, upload in uploads.items()}
     source = Dataset.Source.READY_MADE if "solution" in uploads else Dataset.Source.RATINGS
     return _begin(Dataset(owner=owner, name=name, source=source, uploads=keys, upload_names=names))
 
@@ -97,7 +99,7 @@ def _make_ready(dataset: Dataset) -> None:
 def _read(dataset_id: int, progress: Progress) -> Commit:
     dataset = Dataset.objects.get(pk=dataset_id)
     replaced = list(dataset.stored.values())
-    with files.scratch_folder() as folder:
+    with scratch_folder() as folder:
         try:
             if dataset.is_generated:
                 read = reading.generate(dataset.generated_size, progress)

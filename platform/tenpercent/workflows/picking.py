@@ -11,6 +11,7 @@ from tenpercent.accounts.models import Account
 from tenpercent.competitions.calendar import require_open, require_unfinished
 from tenpercent.competitions.locking import locked
 from tenpercent.competitions.models import Competition
+from tenpercent.filenames import plain_name
 from tenpercent.refusals import Invalid, Refusal
 from tenpercent.standings.models import Standing
 from tenpercent.submissions.models import Status
@@ -61,7 +62,7 @@ def attach_method(
         team = team_under_lock(competition, account)
         if team.methods.count() >= MOST_METHODS:
             raise Refusal(f"A team can attach {MOST_METHODS} at most. Remove one first.")
-        name = files.plain_name(upload.name) if upload else ""
+        name = plain_name(upload.name) if upload else ""
         team.methods.create(description=description, file_key=key, file_name=name)
 
 

@@ -16,6 +16,7 @@ from tenpercent.competitions.admission import has_accepted_rules
 from tenpercent.competitions.calendar import require_open
 from tenpercent.competitions.locking import locked
 from tenpercent.competitions.models import Competition
+from tenpercent.filenames import plain_name
 from tenpercent.jobs.queueing import enqueue
 from tenpercent.refusals import Forbidden, TooLarge
 from tenpercent.submissions.arrivals import arrival
@@ -48,7 +49,7 @@ def receiving(visit: Visit, length: int) -> Iterator[Account]:
 
 def submit(competition: Competition, account: Account, upload: "File[Any]", note: str = "") -> Submission:
     """Store an upload, charge the quota and queue the scoring. Call it as soon as the last byte is in."""
-    draft = Submission(account=account, received_at=timezone.now(), file_name=files.plain_name(upload.name))
+    draft = Submission(account=account, received_at=timezone.now(), file_name=plain_name(upload.name))
     draft.sha256 = files.sha256(upload)
     draft.note = " ".join(note.replace("\0", " ").split())[:NOTE_LENGTH]
     draft.file_key = files.store("submissions", upload)

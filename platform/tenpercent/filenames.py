@@ -1,0 +1,7 @@
+import re
+
+
+def plain_name(name: str | None) -> str:
+    """A user's file name, fit to show and to use as one part of a path."""
+    kept = re.sub(r"[^\w .()+,=-]", "_", name or "").encode()[-200:].decode(errors="ignore")
+    return kept.strip(" .") or "file"
