@@ -1,11 +1,10 @@
-"""What a monitor asks for. All is read from the database, so every web process gives the same answer."""
+"""What Prometheus asks for. All is read from the database, so every web process gives the same answer."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import timedelta
 
 import numpy as np
 from django.conf import settings
-from django.db import connection
 from django.db.models import Count, F, Min
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils import timezone
@@ -19,23 +18,6 @@ from tenpercent.workflows.scoring import SCORE
 
 RECENT = timedelta(minutes=10)
 QUANTILES = (0.5, 0.95, 1)
-
-
-def from_any_address(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
-    """Load balancers and Prometheus ask each host by its own address, which Django would turn away."""
-
-    def middleware(request: HttpRequest) -> HttpResponse:
-        if request.path in ("/healthz", "/metrics"):
-            request.META["HTTP_HOST"] = "localhost"
-        return respond(request)
-
-    return middleware
-
-
-def health(request: HttpRequest) -> HttpResponse:
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT 1")
-    return HttpResponse("ok\n", content_type="text/plain")
 
 
 def metrics(request: HttpRequest) -> HttpResponse:

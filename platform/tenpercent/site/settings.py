@@ -71,7 +71,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "tenpercent.site.logs.number_requests",
-    "tenpercent.ops.metrics.from_any_address",
+    "tenpercent.ops.health.from_any_address",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",

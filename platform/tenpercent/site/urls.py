@@ -2,7 +2,8 @@ from django.urls import include, path, register_converter
 from django.urls.converters import StringConverter
 
 from tenpercent.api.root import api
-from tenpercent.ops.metrics import health, metrics
+from tenpercent.ops.health import health
+from tenpercent.ops.metrics import metrics
 
 
 class FileName(StringConverter):
