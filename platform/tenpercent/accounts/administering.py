@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db import transaction
 from django.urls import reverse
 
-from tenpercent.accounts.models import Account
+from tenpercent.accounts.models import Account, site_admins
 from tenpercent.audit.log import SITE, record
 from tenpercent.refusals import Forbidden, Refusal
 
@@ -18,8 +18,7 @@ def require_admin(account: Account) -> None:
 
 
 def require_another_admin(account: Account) -> None:
-    admins = Account.objects.filter(is_superuser=True, is_active=True).order_by("pk")
-    if list(admins.select_for_update(no_key=True)) == [account]:
+    if list(site_admins().select_for_update(no_key=True)) == [account]:
         raise Refusal("The site needs an admin. Make another account one first.")
 
 

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.core import signing
 
-from tenpercent.accounts.models import Account
+from tenpercent.accounts.models import Account, site_admins
 
 LIFETIME = timedelta(days=1)
 
@@ -14,7 +14,7 @@ def _signer() -> signing.TimestampSigner:
 
 
 def first_admin() -> Account | None:
-    return Account.objects.filter(is_superuser=True, is_active=True).order_by("pk").first()
+    return site_admins().first()
 
 
 def make_key() -> str:

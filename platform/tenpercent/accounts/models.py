@@ -14,6 +14,10 @@ class Account(AbstractUser):
         return self.can_organize or self.is_superuser
 
 
+def site_admins() -> models.QuerySet[Account]:
+    return Account.objects.filter(is_superuser=True, is_active=True).order_by("pk")
+
+
 class Token(models.Model):
     account = models.ForeignKey(Account, models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=60)

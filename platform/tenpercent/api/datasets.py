@@ -16,6 +16,7 @@ from tenpercent.workflows import importing
 from tenpercent.workflows.access import require_right_to_organize
 from tenpercent_scoring.limits import DATASET_LIMITS
 from tenpercent_scoring.reading.options import DateOrder, ReadOptions
+from tenpercent_scoring.synth import SIZES
 
 router = Router(tags=["datasets"])
 
@@ -36,7 +37,7 @@ class DatasetState(Schema):
 
 class Generating(Schema):
     name: str = text(200)
-    size: Literal["tiny", "small", "medium", "netflix"]
+    size: Literal[*SIZES]  # type: ignore[valid-type]
 
 
 class Reading(Schema):

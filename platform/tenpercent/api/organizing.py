@@ -14,6 +14,7 @@ from tenpercent.api.competitions import CompetitionDetail
 from tenpercent.api.shapes import BINARY, Id, Slug, answers, text
 from tenpercent.competitions.calendar import require_plausible
 from tenpercent.competitions.models import Competition, Entry, Feedback
+from tenpercent.competitions.presets import PRESETS
 from tenpercent.exports import export_response
 from tenpercent.workflows import announcing, closing, creating, opening
 from tenpercent.workflows.access import require_right_to_organize, visit
@@ -34,7 +35,7 @@ class Draft(Schema):
     slug: Slug
     title: str = text(120)
     dataset: Id
-    preset: Literal["standard", "netflix", "classroom"] = "standard"
+    preset: Literal[*PRESETS] = "standard"  # type: ignore[valid-type]
     split_rule: SplitRule | None = None
     description: str = text(100_000, "")
     rules: str = text(100_000, "")

@@ -22,6 +22,11 @@ def require_unfinished(competition: Competition) -> None:
         raise Refusal("The results are final, so this can no longer change.")
 
 
+def require_final(competition: Competition) -> None:
+    if not competition.is_final:
+        raise Refusal("That has to wait until the results are final.")
+
+
 def require_teams_unfrozen(competition: Competition) -> None:
     require_open(competition)
     if competition.merges_close_at and timezone.now() >= competition.merges_close_at:

@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from tenpercent.competitions.models import Competition
 from tenpercent.standings.caching import kept_by_revision
-from tenpercent.standings.models import Standing, Step
+from tenpercent.standings.models import QUIZ_ORDER, TEST_ORDER, Standing, Step
 from tenpercent.standings.rows import Row, landmark_rows, team_row
-from tenpercent.submissions.models import Status
+from tenpercent.submissions.models import IN_THE_RACE
 
 PAGE_SIZE = 50
 DAY = timedelta(days=1)
@@ -59,9 +59,7 @@ def winner(competition: Competition) -> Row | None:
 
 
 def ranked(competition: Competition) -> QuerySet[Standing]:
-    """The standings, best first. The earlier submission wins a tie."""
-    on = "test" if competition.is_final else "quiz"
-    return competition.standings.order_by(f"{on}_rmse", f"{on}_at", f"{on}_submission")
+    return competition.standings.order_by(*(TEST_ORDER if competition.is_final else QUIZ_ORDER))
 
 
 def ranks_of(competition: Competition, at: datetime | None = None) -> dict[int, int]:
@@ -131,9 +129,7 @@ def _team_rows(
     ]
     if at:
         steps = {step.team_id: step for step in _steps_at(competition, at).filter(chosen)}
-        scored = competition.submissions.filter(
-            chosen, status=Status.SCORED, is_late=False, received_at__lte=at
-        )
+        scored = competition.submissions.filter(chosen, IN_THE_RACE, received_at__lte=at)
         entries = dict(scored.values_list("team").annotate(Count("pk")))
         rows = [
             row.as_of(competition, steps[row.id], entries.get(row.id, 0)) for row in rows if row.id in steps
@@ -148,7 +144,7 @@ def _team_rows(
 
 @kept_by_revision(most=32)
 def _activity(competition: Competition, minute: datetime) -> Activity:
-    scored = competition.submissions.filter(status=Status.SCORED, is_late=False)
+    scored = competition.submissions.filter(IN_THE_RACE)
     return Activity(
         competition.teams.count(), scored.count(), scored.filter(received_at__gte=minute - DAY).count()
     )

@@ -5,6 +5,10 @@ from tenpercent.competitions.models import Competition
 from tenpercent.submissions.models import Submission
 from tenpercent.teams.models import Team
 
+# Best first. The earlier submission wins a tie.
+QUIZ_ORDER = ("quiz_rmse", "quiz_at", "quiz_submission")
+TEST_ORDER = ("test_rmse", "test_at", "test_submission")
+
 
 class Standing(models.Model):
     """The stored result of replaying a team's submissions. Scores are at the precision shown."""
@@ -22,8 +26,8 @@ class Standing(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["competition", "quiz_rmse", "quiz_at", "quiz_submission", "team"]),
-            models.Index(fields=["competition", "test_rmse", "test_at", "test_submission", "team"]),
+            models.Index(fields=["competition", *QUIZ_ORDER, "team"]),
+            models.Index(fields=["competition", *TEST_ORDER, "team"]),
         ]
 
     def __str__(self) -> str:

@@ -5,7 +5,8 @@ from decimal import ROUND_FLOOR, Decimal
 
 from tenpercent.anchors.models import Anchor
 from tenpercent.competitions.models import Competition
-from tenpercent.standings.models import Standing
+from tenpercent.standings.models import QUIZ_ORDER, Standing
+from tenpercent.standings.replay import DECIMALS
 
 
 def prize_line(house_rmse: float | None, target: float | None) -> float | None:
@@ -13,14 +14,14 @@ def prize_line(house_rmse: float | None, target: float | None) -> float | None:
     if house_rmse is None or target is None:
         return None
     exact = Decimal(str(house_rmse)) * (1 - Decimal(str(target)) / 100)
-    return float(exact.quantize(Decimal("0.0001"), ROUND_FLOOR))
+    return float(exact.quantize(Decimal(10) ** -DECIMALS, ROUND_FLOOR))
 
 
 def leader_past_the_line(competition: Competition) -> Standing | None:
     line = prize_line(competition.house_quiz_rmse, competition.target)
     if line is None:
         return None
-    return competition.standings.filter(quiz_rmse__lte=line).order_by("quiz_rmse", "quiz_at").first()
+    return competition.standings.filter(quiz_rmse__lte=line).order_by(*QUIZ_ORDER).first()
 
 
 def best_gain_on_the_probe(competition: Competition) -> tuple[str, float] | None:

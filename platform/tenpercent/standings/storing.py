@@ -8,7 +8,7 @@ from django.db.models import Q
 from tenpercent.competitions.models import Competition
 from tenpercent.standings.models import Comparison, Standing, Step
 from tenpercent.standings.replay import Entry, Outcome, replay, shown
-from tenpercent.submissions.models import PENDING, Status, Submission
+from tenpercent.submissions.models import IN_THE_RACE, PENDING, Status, Submission
 from tenpercent.teams.models import Team
 
 Verdicts = Mapping[tuple[int, int], bool]
@@ -27,7 +27,7 @@ def known_verdicts(team_id: int) -> dict[tuple[int, int], bool]:
 
 
 def outcome_of(competition: Competition, team_id: int, verdicts: Verdicts | None = None) -> Outcome | None:
-    scored = Submission.objects.filter(team=team_id, status=Status.SCORED, is_late=False)
+    scored = Submission.objects.filter(IN_THE_RACE, team=team_id)
     entries = starmap(Entry, scored.values_list("received_at", "id", "quiz_rmse", "test_rmse", "is_pick"))
     if not competition.uses_ladder:
         return replay(entries, competition.final_picks)

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from tenpercent.accounts.models import Account
 from tenpercent.audit.log import record
-from tenpercent.competitions.calendar import local_time, require_open, require_unfinished
+from tenpercent.competitions.calendar import local_time, require_final, require_open, require_unfinished
 from tenpercent.competitions.locking import locked
 from tenpercent.competitions.models import Competition, Phase
 from tenpercent.competitions.validation import validate
@@ -111,7 +111,7 @@ def finalize_if_ready(competition: Competition) -> None:
 
 def release_solution(competition: Competition, organizer: Account) -> None:
     with locked(competition.pk) as competition:
-        _require_final(competition)
+        require_final(competition)
         competition.is_solution_released = competition.solution_is_out = True
         competition.save(update_fields=["is_solution_released", "solution_is_out"])
         record(competition.scope, organizer, "released the solution")
@@ -119,15 +119,10 @@ def release_solution(competition: Competition, organizer: Account) -> None:
 
 def allow_late_submissions(competition: Competition, organizer: Account, allow: bool) -> None:
     with locked(competition.pk) as competition:
-        _require_final(competition)
+        require_final(competition)
         competition.allows_late = allow
         competition.save(update_fields=["allows_late"])
         record(competition.scope, organizer, f"{'allowed' if allow else 'stopped'} late submissions")
-
-
-def _require_final(competition: Competition) -> None:
-    if not competition.is_final:
-        raise Refusal("That has to wait until the results are final.")
 
 
 def _is_still_scoring(competition: Competition) -> bool:

@@ -13,7 +13,7 @@ from tenpercent.jobs.models import Job
 from tenpercent.jobs.queueing import jobs_of, restart
 from tenpercent.standings.models import Inspection, Standing
 from tenpercent.standings.replay import shown
-from tenpercent.submissions.models import Status, Submission
+from tenpercent.submissions.models import IN_THE_RACE, Submission
 from tenpercent_scoring import integrity
 from tenpercent_scoring.progress import Progress
 
@@ -63,9 +63,7 @@ def _too_good(competition: Competition) -> list[Standing]:
 
 
 def _basis(competition: Competition) -> str:
-    submissions = competition.submissions.filter(status=Status.SCORED, is_late=False).aggregate(
-        Count("pk"), Sum("team")
-    )
+    submissions = competition.submissions.filter(IN_THE_RACE).aggregate(Count("pk"), Sum("team"))
     anchors = competition.anchors.filter(status=Anchor.Status.SCORED).aggregate(Count("pk"), Max("scored_at"))
     return " ".join(map(str, [*submissions.values(), *anchors.values()]))
 
@@ -73,7 +71,7 @@ def _basis(competition: Competition) -> str:
 def _inspect(competition_id: int, progress: Progress) -> Commit:
     competition = Competition.objects.get(pk=competition_id)
     result: dict[str, object] = {"basis": _basis(competition), "copies": [], "anchor_copies": []}
-    scored = competition.submissions.filter(status=Status.SCORED, is_late=False).order_by("received_at", "pk")
+    scored = competition.submissions.filter(IN_THE_RACE).order_by("received_at", "pk")
     if rows := list(scored.values_list("pk", "team", "sketch")):
         anchors = list(competition.anchors.filter(status=Anchor.Status.SCORED).values_list("name", "sketch"))
         findings = integrity.find_copies(

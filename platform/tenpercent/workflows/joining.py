@@ -64,7 +64,9 @@ def ask_to_enter(competition: Competition, account: Account) -> None:
         _require_outsider(competition, account)
         if competition.entry != Entry.APPROVAL:
             raise Refusal("This competition does not take requests to enter.")
-        _, is_new = competition.admissions.get_or_create(account=account, defaults={"state": "asked"})
+        _, is_new = competition.admissions.get_or_create(
+            account=account, defaults={"state": Admission.State.ASKED}
+        )
         if is_new:
             tell(competition, competition.organizers.all(), "A request to enter", f"{account} asks to enter.")
 
