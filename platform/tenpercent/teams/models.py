@@ -13,7 +13,6 @@ class Team(models.Model):
     is_example = models.BooleanField(default=False)
     disqualified_for = models.CharField(max_length=300, blank=True)
     awaits_ladder = models.BooleanField(default=False, help_text="Its standing waits for a comparison.")
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [models.UniqueConstraint("competition", Lower("name"), name="one_team_a_name")]
