@@ -97,6 +97,7 @@ def jobs(sheet: Sheet, folder: Path, world: World) -> None:
             work(queue)
         assert not Job.objects.filter(state=Job.State.FAILED, attempts__gt=0).exists()
 
+    world.change(entry="open")
     competition, member, content = world.competition, world.member("late"), world.off_by(0.9)
     work("errands")
     world.upload(member, content)

@@ -67,7 +67,7 @@ def time_all(sheet: Sheet, world: World, stage: Stage) -> None:
                 closing.close(world.competition, world.organizer)
             if route in ONCE_FINAL:
                 world.finish()
-            world.change()
+            world.change(entry="open" if route == "rules" else "link")
             form = {k: io.BytesIO(v) if isinstance(v, bytes) else v for k, v in forms.get(route, {}).items()}
             start = time.perf_counter()
             if method == "POST" and (route in forms or not route.startswith("api:")):
