@@ -14,3 +14,22 @@ def test_create_previews_the_split_and_guards_against_reuse(site, ratings_file):
     assert "% of what this one would hide" in create("second").stderr
     assert "quiz can resolve" in create("second", "--reuse").stdout
     assert site.shell("print(Dataset.objects.count())") == "2"
+
+
+def test_a_deadline_is_read_in_the_competitions_time_zone(site, ratings_file):
+    def create(deadline):
+        options = ("--deadline", deadline, "--time-zone", "Asia/Tokyo")
+        return site.run("create", "timed", "--ratings", ratings_file, *options)
+
+    assert "already passed" in create("2020-06-30 18:00").stderr
+    assert create("2100-06-30 18:00").returncode == 0
+    assert site.shell("print(Competition.objects.get().closes_at)") == "2100-06-30 09:00:00+00:00"
+
+
+def test_a_first_admin_made_in_a_terminal_takes_on_what_was_created_before(site, ratings_file):
+    assert "will be the first admin" in site.run("create", "early", "--ratings", ratings_file).stdout
+    for name in ("ada", "bo"):
+        site.run(
+            "manage", "createsuperuser", "--noinput", "--username", name, "--email", f"{name}@example.org"
+        )
+    assert site.shell("print(*Competition.objects.get().organizers.all())") == "ada"

@@ -1,7 +1,9 @@
 from dataclasses import asdict
+from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
+from zoneinfo import ZoneInfo
 
 import typer
 
@@ -27,6 +29,18 @@ class Entry(StrEnum):
     APPROVAL = "approval"
 
 
+def _closing_time(deadline: datetime, zone: ZoneInfo) -> datetime:
+    from tenpercent.competitions.calendar import require_plausible
+
+    try:
+        closes_at = require_plausible(deadline.replace(tzinfo=zone))
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint="--deadline") from None
+    if closes_at <= datetime.now(zone):
+        raise typer.BadParameter("It has already passed.", param_hint="--deadline")
+    return closes_at
+
+
 @app.command()
 @with_read_options
 @splitting.with_extras
@@ -39,7 +53,14 @@ def create(
     preset: Preset = Preset.STANDARD,
     quota: Annotated[int | None, typer.Option(help="Submissions a team and day.")] = None,
     entry: Annotated[Entry | None, typer.Option(help="Default: open if mail is set up, else link.")] = None,
-    draft: Annotated[bool, typer.Option("--draft", help="Leave the opening to the browser.")] = False,
+    deadline: Annotated[
+        datetime | None,
+        typer.Option(formats=["%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M"], help="In the competition's time zone."),
+    ] = None,
+    time_zone: Annotated[
+        str, typer.Option(help="Such as Europe/Berlin. Quotas reset at its midnight.")
+    ] = "UTC",
+    draft: Annotated[bool, typer.Option("--draft", help="Do not open it yet.")] = False,
     reuse: Annotated[bool, typer.Option("--reuse", help="Accept ratings that were used before.")] = False,
     seed: splitting.Seed = None,
     *,
@@ -70,7 +91,8 @@ def create(
         "split_rule": None if rule == NETFLIX_RULE else asdict(rule),
     }
     settings = {name: value for name, value in chosen.items() if value is not None}
-    plan = plan_competition(account, preset, slug=slug, title=title or slug, **settings)
+    plan = plan_competition(account, preset, slug=slug, title=title or slug, time_zone=time_zone, **settings)
+    plan.closes_at = _closing_time(deadline, plan.zone) if deadline else None
     dataset = Dataset(
         owner=account,
         name=ratings.name[:200],
@@ -90,5 +112,8 @@ def create(
     notify([*notices, *(preview.warnings if as_json else [])])
     invitation = invitation_path(made.invitation_key) if made.entry == Entry.LINK else None
     lines = [*preview.lines(), f"Created /c/{slug}/{', as a draft' * draft}."]
-    lines += [f"Participants enter through {invitation}"] if invitation else []
+    lines += (
+        [f"Participants enter through the site's address, followed by {invitation}"] if invitation else []
+    )
+    lines += [] if account else ["Its organizer will be the first admin, once there is one."]
     report({"slug": slug, "invitation": invitation, **preview.as_json()}, "\n".join(lines), as_json=as_json)

@@ -111,7 +111,7 @@ def run(
         int | None, typer.Option(min=1, help="Of a worker. Default: 2 to score, else 1.")
     ] = None,
 ) -> None:
-    """Run one part of the site, for a container or a host of its own."""
+    """Run one part of the site, as in a container."""
     from tenpercent.ops.address import listen
 
     if part == Part.MIGRATE:
@@ -148,4 +148,35 @@ def manage(context: typer.Context) -> None:
     """Run one of Django's commands."""
     if context.args[:1] in (["createsuperuser"], ["shell"], ["changepassword"]):
         start.open_site()
-    start.manage(context.args)
+    if context.args[:1] == ["createsuperuser"]:
+        _create_admin(context.args)
+    else:
+        start.manage(context.args)
+
+
+def _create_admin(arguments: list[str]) -> None:
+    """A first admin voids the link from `serve`, so this one has to take on what that one would have."""
+    from tenpercent.accounts.first_admin import first_admin
+    from tenpercent.workflows.creating import appoint_first_admin
+
+    had_none = first_admin() is None
+    start.manage(arguments)
+    if had_none and (admin := first_admin()):
+        appoint_first_admin(admin)
+
+
+@app.command()
+def token(username: str, as_json: JsonFlag = False) -> None:
+    """On this host, print a new API token for an account."""
+    start.open_site()
+
+    from tenpercent.accounts.models import Account
+    from tenpercent.accounts.tokens import issue_token
+    from tenpercent.audit.log import SITE, record
+
+    account = Account.objects.filter(username__iexact=username, is_active=True).first()
+    if account is None:
+        raise typer.BadParameter(f"There is no account called {username}.")
+    secret = issue_token(account, "Issued on the host")
+    record(SITE, None, f"issued a token for {account}")
+    report({"username": account.username, "token": secret}, secret, as_json=as_json)
