@@ -6,14 +6,15 @@ import shlex
 import socket
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import httpx
 import numpy as np
 import pytest
 from tests.support.docs import example
-from tests.support.ratings import expected_rmse, off_by, ratings_csv
-from tests.support.servers import eventually, free_port
+from tests.support.ratings import expected_rmse, off_by, ratings_csv, rows_of
+from tests.support.servers import ROOT, eventually, free_port
 from tests.support.site import COMMAND
 
 from tenpercent.client import Client, Competition, ServerError
@@ -69,6 +70,55 @@ def test_the_guides_commands_and_notebook_run_and_each_refusal_is_one_line(demo)
     assert "revoked" in refusal()
     demo.environment["TENPERCENT_URL"] = f"http://127.0.0.1:{free_port()}"
     assert "Cannot reach" in refusal()
+
+
+def test_the_organizers_guide_runs_a_competition_from_a_terminal(site, ratings_file, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("ratings.csv").write_bytes(ratings_file.read_bytes())
+    site.environment |= {name: str(tmp_path / "own") for name in ("HOME", "XDG_CONFIG_HOME")}
+
+    def run(line, token="", answer=""):
+        login = {"TENPERCENT_URL": site.url, "TENPERCENT_TOKEN": token} if token else {}
+        done = subprocess.run(
+            line.replace("tenpercent ", f"{shlex.quote(COMMAND)} "),
+            shell=True,
+            input=answer,
+            env=site.environment | login,
+            capture_output=True,
+            text=True,
+        )
+        return done.stdout if done.returncode == 0 else f"Failed: {done.stderr}"
+
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/organizers.md").read_text(), re.S)
+    make_admin, create, login, open_, status, publish, export = "".join(blocks).splitlines()
+    assert "created" in run(f"{make_admin} --noinput --email ada@example.org")
+    assert "as a draft" in run(create)
+    site.shell("Job.objects.all().delete(); [Account.objects.create(username=name) for name in ('bo', 'cy')]")
+    site.url = site.start("serve").split()[-1].rstrip("/")
+    assert "as ada" in run(login.replace("http://127.0.0.1:8000", site.url))
+    link = run(open_).split()[-1]
+
+    bo, cy = (run(f"tenpercent token {name}").strip() for name in ("bo", "cy"))
+    assert "no account called" in run("tenpercent token nobody")
+    assert "no competition 'price'" in run("tenpercent join price", bo)
+    assert "invitation is not valid" in run(f"tenpercent join prize --invitation {link[:-3]}", bo)
+    for token in (bo, cy):
+        assert "compete as" in run(f"tenpercent join prize --invitation {link}", token)
+    assert "Waiting for cy" in run("tenpercent team prize --invite cy", bo)
+    assert "bo (captain), cy" in run(run("tenpercent team prize", cy).partition("invites you: ")[2], cy)
+    Path("mine.csv").write_bytes(off_by(site.solution("prize"), 0.3, 0.35))
+    assert "0.3000" in run("tenpercent submit prize mine.csv", cy)
+    assert re.search(r" \d\d:\d\d UTC ", run("tenpercent submissions prize", bo))
+    assert "Only this competition's organizers" in run(export, bo)
+    assert not Path("results").exists()
+
+    assert "Aborted" in run(publish)
+    assert "is open" in run(status)
+    assert "results are final" in run(publish, answer="y\n")
+    assert "Wrote" in run(export)
+    standings = rows_of(Path("results/standings.csv").read_bytes())
+    assert [(row["username"], row["test_rmse"]) for row in standings] == [("bo", "0.35"), ("cy", "0.35")]
+    assert len(zipfile.ZipFile("results/submissions.zip").namelist()) == 1
 
 
 def test_a_lost_answer_makes_no_second_submission(demo, monkeypatch, tmp_path):

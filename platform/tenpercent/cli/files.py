@@ -51,7 +51,7 @@ def split(
     options: ReadOptions,
     as_json: JsonFlag = False,
 ) -> None:
-    """Split ratings into train, probe and qualifying files, and a private solution."""
+    """Split ratings into public files and a private solution."""
     from tenpercent_scoring.preview import preview_split
     from tenpercent_scoring.publishing import PRIVATE, refuse_to_overwrite, write_split
     from tenpercent_scoring.reading.companions import read_companions
@@ -89,7 +89,7 @@ def check(
     scale: reading.ScaleOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Validate predictions as the server will, before spending an upload."""
+    """Validate predictions as the server will."""
     from tenpercent_scoring.manifest import scale_of_split
     from tenpercent_scoring.reading.pairs import read_pairs
     from tenpercent_scoring.reading.predictions import read_predictions

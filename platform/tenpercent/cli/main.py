@@ -2,7 +2,7 @@ import sys
 
 import typer
 
-from tenpercent.cli import create, files, host, recommenders, remote, upkeep
+from tenpercent.cli import create, files, host, organizing, recommenders, remote, teams, upkeep
 from tenpercent_scoring.errors import InputError
 
 app = typer.Typer(
@@ -11,7 +11,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for group in (remote, files, recommenders, host, create, upkeep):
+for group in (remote, teams, files, recommenders, create, organizing, host, upkeep):
     app.add_typer(group.app)
 
 

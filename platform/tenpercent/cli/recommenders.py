@@ -95,7 +95,7 @@ def similar(
     seed: Seed = 0,
     as_json: JsonFlag = False,
 ) -> None:
-    """List the items whose learned vectors are nearest to an item's."""
+    """List the items nearest to one, by their learned vectors."""
     with _advisor(train, items, tune, seed) as advisor:
         found = advisor.titles.find(item)
         suggestions = advisor.similar(found, count)

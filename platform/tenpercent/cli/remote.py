@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tenpercent.cli.console import JsonFlag, notify, progress_bar, report, table
+from tenpercent.cli.console import JsonFlag, moment, notify, progress_bar, report, table
 from tenpercent_scoring.wording import printable
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ app = typer.Typer()
 Slug = Annotated[str, typer.Argument(help="The competition's name, as in /c/SLUG/.")]
 
 
-def _competition(slug: str) -> "Competition":
+def competition_at(slug: str) -> "Competition":
     from tenpercent.client import Competition
 
     return Competition(slug)
@@ -56,7 +56,8 @@ def competitions(as_json: JsonFlag = False) -> None:
 
     found = Client().competitions()
     columns = {"slug": "Slug", "title": "Title", "phase": "Phase", "closes_at": "Deadline"}
-    report({"items": found}, table(found, columns), as_json=as_json)
+    rows = [each | {"closes_at": moment(each["closes_at"])} for each in found]
+    report({"items": found}, table(rows, columns), as_json=as_json)
 
 
 @app.command()
@@ -68,7 +69,7 @@ def join(
     as_json: JsonFlag = False,
 ) -> None:
     """Accept a competition's rules, and get a team."""
-    competition = _competition(slug)
+    competition = competition_at(slug)
     if invitation:
         competition.use_invitation(invitation)
     details = competition.details()
@@ -88,7 +89,7 @@ def download(
     """Fetch the data. It resumes, verifies checksums, and skips what is current."""
     folder = out or Path(slug)
     with progress_bar() as progress:
-        fetched = _competition(slug).download(folder, progress=progress)
+        fetched = competition_at(slug).download(folder, progress=progress)
     rows = [{"name": name, "state": "fetched" if is_new else "current"} for name, is_new in fetched.items()]
     report(
         {"out": str(folder), "items": rows}, table(rows, {"name": str(folder), "state": ""}), as_json=as_json
@@ -106,7 +107,7 @@ def submit(
     """Upload predictions, and show their score."""
     from tenpercent.client.competition import NotScored
 
-    competition = _competition(slug)
+    competition = competition_at(slug)
     try:
         with progress_bar() as progress:
             state = competition.submit(file, note, wait=wait, progress=progress)
@@ -146,12 +147,15 @@ def _scores(rows: list[dict[str, Any]]) -> dict[str, str]:
 @app.command()
 def submissions(slug: Slug, as_json: JsonFlag = False) -> None:
     """List your team's submissions, latest first."""
-    competition = _competition(slug)
+    competition = competition_at(slug)
     picks = competition.team()["picks"]
-    found = [each | {"is_pick": each["id"] in picks} for each in competition.submissions()]
+    found: list[dict[str, Any]] = [
+        each | {"is_pick": each["id"] in picks} for each in competition.submissions()
+    ]
     rows = [
         each
         | {
+            "received_at": moment(each["received_at"]),
             "pick": "late" if each["is_late"] else "pick" * each["is_pick"],
             "said": each["note"] or each["message"],
         }
@@ -175,7 +179,7 @@ def pick(
     as_json: JsonFlag = False,
 ) -> None:
     """Choose the submissions that count on the test."""
-    picks = _competition(slug).pick(ids or [])["picks"]
+    picks = competition_at(slug).pick(ids or [])["picks"]
     report(
         {"picks": picks}, f"These count on the test: {', '.join(map(str, picks)) or 'none'}.", as_json=as_json
     )
@@ -185,14 +189,14 @@ def pick(
 def attach(
     slug: Slug, file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)], as_json: JsonFlag = False
 ) -> None:
-    """Attach your code or write-up, for your team and the organizers."""
-    report(_competition(slug).attach_method(file), f"Attached {file.name}.", as_json=as_json)
+    """Attach your code or write-up, for the organizers."""
+    report(competition_at(slug).attach_method(file), f"Attached {file.name}.", as_json=as_json)
 
 
 @app.command()
 def leaderboard(slug: Slug, as_json: JsonFlag = False) -> None:
     """Show the teams and the anchors."""
-    found = _competition(slug).leaderboard()
+    found = competition_at(slug).leaderboard()
     rows = [
         row
         | {

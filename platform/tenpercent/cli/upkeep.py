@@ -23,7 +23,7 @@ def doctor(
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Try all that the site depends on, and say how to mend what fails."""
+    """Try what the site depends on, and say how to mend it."""
     with start.site():
         from tenpercent.ops.doctor import CHECKS, examine
 
@@ -47,7 +47,7 @@ def backup(
     file: Annotated[Path, typer.Argument(help="The zip archive to write. It holds every solution.")],
     as_json: JsonFlag = False,
 ) -> None:
-    """Archive the database and the stored files, while the site runs."""
+    """Archive the database and the files, while the site runs."""
     with start.site(), progress_bar() as progress:
         from tenpercent.ops.backup import back_up
 
@@ -60,7 +60,7 @@ def restore(
     file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="An archive from `backup`.")],
     as_json: JsonFlag = False,
 ) -> None:
-    """Fill an empty installation from a backup, on any database and storage."""
+    """Fill an empty site from a backup. Any database and storage will do."""
     with start.site(), progress_bar() as progress:
         from tenpercent.ops.backup import restore
 

@@ -31,10 +31,12 @@ class Competition:
         self._path = f"competitions/{slug}"
 
     def details(self) -> Json:
-        return self._call("GET", "")
+        with _if_not_found(f"There is no competition {self.slug!r} at {self.client.url}, or it is private."):
+            return self._call("GET", "")
 
     def use_invitation(self, link: str) -> None:
-        self.client.call("POST", f"invitations/{link.rstrip('/').rpartition('/')[2]}")
+        with _if_not_found("This invitation is not valid. It may be cut short, or have been replaced."):
+            self.client.call("POST", f"invitations/{link.rstrip('/').rpartition('/')[2]}")
 
     def join(self, team_name: str = "", rules_version: int | None = None) -> Json:
         """Accept the rules, and return the team."""
@@ -57,6 +59,14 @@ class Competition:
 
     def team(self) -> Json:
         return self._call("GET", "/team")
+
+    def invite(self, *, username: str = "", team: str = "") -> Json:
+        """Ask a person, or a whole team, to merge into yours."""
+        return self._call("POST", "/team/invitations", json={"username": username, "team": team})
+
+    def accept(self, invitation_id: int) -> Json:
+        """Merge into the team that sent one of `team()["invitations"]`."""
+        return self._call("POST", f"/team/invitations/{invitation_id}/accept")
 
     def submissions(self) -> list[Json]:
         return list(self.client.every(f"{self._path}/submissions"))
@@ -145,6 +155,17 @@ class NotScored(ServerError):
     def __init__(self, submission: Json) -> None:
         super().__init__(submission["message"])
         self.submission = submission
+
+
+@contextmanager
+def _if_not_found(message: str) -> Iterator[None]:
+    """The server gives one answer for all that is missing or hidden."""
+    try:
+        yield
+    except ServerError as error:
+        if error.status != 404:
+            raise
+        raise ServerError(message, 404) from None
 
 
 @contextmanager

@@ -51,6 +51,24 @@ def fetch(client: Client, address: str, file: Json, target: Path, advance: Calla
     raise ServerError(f"{target.name} did not arrive whole: its checksum is wrong.")
 
 
+def save(client: Client, address: str, target: Path) -> None:
+    """For a file that is made on request, and so cannot be resumed. `target` is replaced whole, or not."""
+    part = target.with_name(f"{target.name}.part")
+
+    def attempt() -> None:
+        with client.http.stream("GET", address) as answer:
+            client.checked(answer)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with part.open("wb") as out:
+                out.writelines(answer.iter_bytes())
+
+    try:
+        client.persist(attempt)
+        part.replace(target)
+    finally:
+        part.unlink(missing_ok=True)
+
+
 @contextmanager
 def packed(path: Path) -> Iterator[Path]:
     """The same content always packs to the same bytes, which is how the server knows a retry."""

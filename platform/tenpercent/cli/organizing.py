@@ -1,0 +1,84 @@
+"""An organizer's commands. Like a participant's, they talk to a server."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from tenpercent.cli.console import JsonFlag, moment, report
+from tenpercent.cli.remote import Slug, competition_at
+from tenpercent_scoring.wording import printable
+
+if TYPE_CHECKING:
+    from tenpercent.client import Organizer
+
+app = typer.Typer()
+
+
+def _organizer(slug: str) -> "Organizer":
+    from tenpercent.client import Organizer
+
+    return Organizer(competition_at(slug))
+
+
+def _state(setup: dict[str, Any]) -> str:
+    lines = [f"{printable(setup['title'], 120)} is {'a ' * (setup['phase'] == 'draft')}{setup['phase']}."]
+    if setup["phase"] in ("draft", "open"):
+        lines.append(f"Deadline: {moment(setup['closes_at']) or 'none'}.")
+        lines += [f"Participants enter through {setup['invitation']}"] if setup["invitation"] else []
+    return "\n".join(lines)
+
+
+@app.command()
+def status(slug: Slug, as_json: JsonFlag = False) -> None:
+    """Show an organizer the phase and the invitation link."""
+    setup = _organizer(slug).setup()
+    report(setup, _state(setup), as_json=as_json)
+
+
+@app.command("open")
+def open_(
+    slug: Slug,
+    reuse: Annotated[bool, typer.Option("--reuse", help="Accept ratings that were used before.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Open your draft now."""
+    setup = _organizer(slug).open(accept_reuse=reuse)
+    report(setup, _state(setup), as_json=as_json)
+
+
+@app.command()
+def publish(
+    slug: Slug,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask. A script has to give this.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Close your competition, and publish its results for good."""
+    organizer = _organizer(slug)
+    if not yes and organizer.setup()["phase"] != "final":
+        typer.confirm(f"Close {slug} and publish its results? This cannot be undone.", abort=True, err=True)
+    details = organizer.publish()
+    text = (
+        f"The results are final: tenpercent leaderboard {slug}"
+        if details["phase"] == "final"
+        else f"Closed. The results follow once every upload is scored or waived: tenpercent status {slug}"
+    )
+    report(details, text, as_json=as_json)
+
+
+@app.command()
+def export(
+    slug: Slug,
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(
+            help="standings.csv (the default), submissions.csv, roster.csv, submissions.zip or methods.zip."
+        ),
+    ] = None,
+    out: Annotated[Path, typer.Option(file_okay=False, help="The folder.")] = Path(),
+    as_json: JsonFlag = False,
+) -> None:
+    """Fetch your competition's standings or other records."""
+    organizer = _organizer(slug)
+    written = [str(organizer.export(name, out)) for name in names or ["standings.csv"]]
+    report({"files": written}, "\n".join(f"Wrote {path}" for path in written), as_json=as_json)
