@@ -56,6 +56,7 @@ def test_the_teachers_story_from_upload_to_grades(site, new_page):
     teacher.get_by_label("Time zone").select_option("Asia/Tokyo")
     click(teacher, "Create the draft")
     expect(teacher.locator("#phase")).to_contain_text("80 quiz rows")
+    expect(teacher.get_by_label("Competition").get_by_role("link", name="Leaderboard")).to_be_visible()
     deadline = f"{datetime.now(UTC) + timedelta(days=5):%Y-%m-%d}T18:00"
     teacher.get_by_label("Deadline (Asia/Tokyo)", exact=True).fill(deadline)
     click(teacher, "Save the deadlines")
@@ -102,6 +103,7 @@ def test_the_teachers_story_from_upload_to_grades(site, new_page):
     click(first, "Invite")
     second.reload()
     click(second, "invited you")
+    expect(second.locator(".notice")).to_have_count(1)
     click(second, "Accept")
 
     admin.reload()

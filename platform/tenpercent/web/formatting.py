@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 import nh3
 from django import template
 from django.conf import settings
+from django.template.defaultfilters import floatformat
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import escape, format_html
@@ -26,6 +27,12 @@ def markdown(text: str) -> SafeString:
 @register.filter
 def rmse(score: float | None) -> str:
     return "" if score is None else f"{score:.4f}"
+
+
+@register.filter
+def number(value: float) -> str:
+    """Up to two decimals, and no more than it needs."""
+    return floatformat(value, 2).rstrip("0").rstrip(".")
 
 
 @register.filter

@@ -23,6 +23,7 @@ from tenpercent.web.pages import (
 )
 from tenpercent.workflows import closing, creating, opening
 from tenpercent.workflows.access import Visit
+from tenpercent.workflows.admitting import invitation_link
 from tenpercent.workflows.inspecting import flags_of
 
 
@@ -40,6 +41,7 @@ def dashboard(request: HttpRequest, here: Visit, organizer: Account) -> HttpResp
         here,
         "manage/dashboard.html",
         deadlines=deadlines,
+        link=invitation_link(competition.invitation_key),
         probing=blind_probing(competition) if is_split else None,
         flags=flags_of(competition).count if competition.standings.exists() else 0,
         crossed_by=leader_past_the_line(competition),

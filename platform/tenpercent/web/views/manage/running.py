@@ -94,7 +94,17 @@ def jobs(request: HttpRequest, here: Visit, organizer: Account) -> HttpResponse:
     found = Job.objects.filter(scope=here.competition.scope).order_by("-pk")
     if request.GET.get("status") in Job.State.values:
         found = found.filter(state=request.GET["status"])
-    return show(request, here, "manage/jobs.html", page=paginate(request, found), states=Job.State.values)
+    page, anchors = paginate(request, found), dict(here.competition.anchors.values_list("pk", "name"))
+    titled = [(job, _title(job, anchors)) for job in page]
+    return show(request, here, "manage/jobs.html", page=page, jobs=titled, states=Job.State.values)
+
+
+def _title(job: Job, anchors: dict[int, str]) -> str:
+    if job.kind == "score":
+        return f"Submission {job.subject_id}"
+    if job.kind in ("anchor", "anchor-file"):
+        return f"Anchor {anchors.get(job.subject_id, '(removed)')}"
+    return job.kind.capitalize()
 
 
 @require_POST
