@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 import sys
 
-from tenpercent.site.start import manage
+from tenpercent.cli.main import main
 
 if __name__ == "__main__":
-    manage(sys.argv[1:])
+    sys.argv.insert(1, "manage")
+    main()

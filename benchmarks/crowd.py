@@ -16,7 +16,7 @@ from tenpercent.jobs.models import Job
 from tenpercent.standings.storing import refresh_standing
 from tenpercent.submissions.models import Submission
 from tenpercent.teams.models import Membership, Team
-from tenpercent_scoring.integrity import sketch
+from tenpercent_scoring.judging.integrity import sketch
 from tenpercent_scoring.storing import save_predictions
 
 

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from tenpercent_scoring.metrics import rmse, score
+from tenpercent_scoring.judging.metrics import rmse, score
 from tenpercent_scoring.reading.predictions import read_predictions
 from tenpercent_scoring.solution import Solution, read_solution
 from tenpercent_scoring.writing import write_csv

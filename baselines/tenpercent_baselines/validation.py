@@ -8,7 +8,7 @@ import numpy as np
 
 from tenpercent_baselines.data import Floats, Rated, Rows, TrainingSet
 from tenpercent_baselines.encoding import Encoding
-from tenpercent_scoring.metrics import rmse
+from tenpercent_scoring.judging.metrics import rmse
 
 FEWEST_HELD_OUT = 50
 MOST_HELD_OUT = 500_000

@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 from tenpercent_baselines.run import run_baseline
-from tenpercent_scoring.metrics import rmse
-from tenpercent_scoring.publishing import write_split
+from tenpercent_scoring.judging.metrics import rmse
 from tenpercent_scoring.reading.ratings import read_ratings
-from tenpercent_scoring.split import split_ratings
+from tenpercent_scoring.splitting.publishing import write_split
+from tenpercent_scoring.splitting.split import split_ratings
 from tenpercent_scoring.synth import write_synthetic
 
 MEANS = ["global-mean", "user-mean", "item-mean"]

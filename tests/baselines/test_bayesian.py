@@ -17,7 +17,7 @@ from tenpercent_baselines.parts.noise import Noise, NoiseSettings
 from tenpercent_baselines.parts.posterior import Recorder
 from tenpercent_baselines.parts.probit import NORMAL, draw_score, find_levels
 from tenpercent_baselines.recommender import Recommender
-from tenpercent_scoring.metrics import rmse
+from tenpercent_scoring.judging.metrics import rmse
 
 
 def in_stars(data):

@@ -10,7 +10,7 @@ from tenpercent_baselines.errors import NotApplicable
 from tenpercent_baselines.recommender import Recommender
 from tenpercent_baselines.registry import MODELS
 from tenpercent_scoring.errors import InputError
-from tenpercent_scoring.metrics import rmse
+from tenpercent_scoring.judging.metrics import rmse
 
 pytestmark = pytest.mark.parametrize("name", MODELS)
 

@@ -16,7 +16,7 @@ from tenpercent_baselines.parts.vectors import zero_vectors
 from tenpercent_baselines.recommender import Recommender
 from tenpercent_baselines.run import run_baseline
 from tenpercent_scoring.errors import InputError
-from tenpercent_scoring.metrics import rmse
+from tenpercent_scoring.judging.metrics import rmse
 
 
 def features_of(**columns):

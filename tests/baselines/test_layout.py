@@ -7,7 +7,7 @@ from tenpercent_baselines.parts import biases, blocks, implicit
 from tenpercent_baselines.parts.grouping import even_ranges, group
 from tenpercent_baselines.parts.vectors import random_vectors
 from tenpercent_baselines.recommender import Recommender
-from tenpercent_scoring.metrics import rmse
+from tenpercent_scoring.judging.metrics import rmse
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 from tenpercent_baselines.data import Rated
 from tenpercent_baselines.parts.stacking import Profile, best_shares, combine, fit_stack
 from tenpercent_baselines.recommender import Recommender
-from tenpercent_scoring.metrics import rmse
+from tenpercent_scoring.judging.metrics import rmse
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import numpy as np
 
 from tenpercent_baselines.recommender import Recommender
-from tenpercent_scoring.metrics import rmse
+from tenpercent_scoring.judging.metrics import rmse
 
 
 def test_it_finds_the_mood_of_a_day_that_bias_cannot(ratings):

@@ -9,7 +9,7 @@ from tenpercent_baselines.parts.biases import BiasSettings
 from tenpercent_baselines.recommender import Recommender
 from tenpercent_baselines.training import Trial
 from tenpercent_baselines.tuning import MOST_TRIALS, affordable_trials, climb
-from tenpercent_scoring.metrics import rmse
+from tenpercent_scoring.judging.metrics import rmse
 
 
 def climb_a_bowl(trials):

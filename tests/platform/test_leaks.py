@@ -13,7 +13,7 @@ from tenpercent.jobs.running import work
 from tenpercent.workflows import admitting, closing, refereeing
 from tenpercent.workflows.exporting import ARCHIVES, TABLES
 from tenpercent_scoring.reading.ratings import read_ratings
-from tenpercent_scoring.split import Part, split_ratings
+from tenpercent_scoring.splitting.split import Part, split_ratings
 
 HIDDEN_RATING = "3.1415926"
 LADDER_HIDES = 0.6987

@@ -24,7 +24,7 @@ from tenpercent.workflows.creating import plan_competition
 from tenpercent.workflows.joining import join
 from tenpercent.workflows.submitting import submit
 from tenpercent_scoring.reading.options import ReadOptions
-from tenpercent_scoring.split import split_ratings
+from tenpercent_scoring.splitting.split import split_ratings
 
 SEED = 918_273_645_546_372_819
 

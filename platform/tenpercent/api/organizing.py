@@ -19,8 +19,8 @@ from tenpercent.exports import export_response
 from tenpercent.workflows import announcing, closing, creating, opening
 from tenpercent.workflows.access import require_right_to_organize, visit
 from tenpercent.workflows.admitting import invitation_link
-from tenpercent_scoring.preview import Preview
-from tenpercent_scoring.split_rule import SplitRule
+from tenpercent_scoring.splitting.preview import Preview
+from tenpercent_scoring.splitting.split_rule import SplitRule
 
 router = Router(tags=["organizing"])
 

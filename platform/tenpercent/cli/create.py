@@ -12,7 +12,7 @@ from tenpercent.cli.console import JsonFlag, notify, progress_bar, report
 from tenpercent.cli.reading_options import with_read_options
 from tenpercent.site import start
 from tenpercent_scoring.reading.options import ReadOptions
-from tenpercent_scoring.split_rule import NETFLIX_RULE, SplitRule
+from tenpercent_scoring.splitting.split_rule import NETFLIX_RULE, SplitRule
 
 app = typer.Typer()
 
@@ -80,7 +80,7 @@ def create(
     from tenpercent.ops.launching import launch
     from tenpercent.workflows.admitting import invitation_path
     from tenpercent.workflows.creating import plan_competition
-    from tenpercent_scoring.preview import Preview
+    from tenpercent_scoring.splitting.preview import Preview
 
     account = Account.objects.filter(username__iexact=organizer).first() if organizer else first_admin()
     if organizer and account is None:

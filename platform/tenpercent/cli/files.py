@@ -10,7 +10,7 @@ from tenpercent.cli import reading_options as reading
 from tenpercent.cli import splitting_options as splitting
 from tenpercent.cli.console import JsonFlag, notify, progress_bar, report
 from tenpercent_scoring.reading.options import ReadOptions
-from tenpercent_scoring.split_rule import SplitRule
+from tenpercent_scoring.splitting.split_rule import SplitRule
 
 app = typer.Typer()
 
@@ -52,11 +52,11 @@ def split(
     as_json: JsonFlag = False,
 ) -> None:
     """Split ratings into public files and a private solution."""
-    from tenpercent_scoring.preview import preview_split
-    from tenpercent_scoring.publishing import PRIVATE, refuse_to_overwrite, write_split
     from tenpercent_scoring.reading.companions import read_companions
     from tenpercent_scoring.reading.ratings import read_ratings
-    from tenpercent_scoring.split import split_ratings
+    from tenpercent_scoring.splitting.preview import preview_split
+    from tenpercent_scoring.splitting.publishing import PRIVATE, refuse_to_overwrite, write_split
+    from tenpercent_scoring.splitting.split import split_ratings
 
     refuse_to_overwrite(out)
     items, users, implicit = read_companions({"ratings": ratings, **extras.paths()})
@@ -90,9 +90,9 @@ def check(
     as_json: JsonFlag = False,
 ) -> None:
     """Validate predictions as the server will."""
-    from tenpercent_scoring.manifest import scale_of_split
     from tenpercent_scoring.reading.pairs import read_pairs
     from tenpercent_scoring.reading.predictions import read_predictions
+    from tenpercent_scoring.splitting.manifest import scale_of_split
 
     bounds = reading.parse_scale(scale) or scale_of_split(qualifying)
     read = read_predictions(read_pairs(qualifying), predictions, scale=bounds)
@@ -110,10 +110,10 @@ def score(
     as_json: JsonFlag = False,
 ) -> None:
     """Compute the RMSE of predictions, at full precision."""
-    from tenpercent_scoring import metrics
-    from tenpercent_scoring.manifest import scale_of_split
+    from tenpercent_scoring.judging import metrics
     from tenpercent_scoring.reading.predictions import read_predictions
     from tenpercent_scoring.solution import read_solution
+    from tenpercent_scoring.splitting.manifest import scale_of_split
 
     options = reading.read_options(scale=scale, date_order=date_order)
     bounds = options.scale or scale_of_split(solution)

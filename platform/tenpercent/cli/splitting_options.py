@@ -8,7 +8,7 @@ import typer
 
 from tenpercent.cli.option_groups import option_group
 from tenpercent_scoring.errors import InputError
-from tenpercent_scoring.split_rule import SplitRule
+from tenpercent_scoring.splitting.split_rule import SplitRule
 
 
 @dataclass(frozen=True)

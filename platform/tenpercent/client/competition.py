@@ -109,7 +109,7 @@ class Competition:
 
     def score_probe(self, predictions: Any) -> float:
         """The RMSE of predictions for the probe's rows, as the server would score them, for free."""
-        from tenpercent_scoring.metrics import score
+        from tenpercent_scoring.judging.metrics import score
         from tenpercent_scoring.reading.predictions import read_predictions
         from tenpercent_scoring.solution import read_solution
 

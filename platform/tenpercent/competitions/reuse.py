@@ -10,7 +10,7 @@ from tenpercent.competitions.models import Competition
 from tenpercent.datasets.models import Dataset
 from tenpercent.datasets.splitting import footprint_of
 from tenpercent.refusals import Refusal
-from tenpercent_scoring.exposure import public_share
+from tenpercent_scoring.splitting.exposure import public_share
 
 
 def others_on(checksum: str, competition_id: int | None = None) -> QuerySet[Competition]:

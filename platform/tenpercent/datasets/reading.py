@@ -13,7 +13,7 @@ from tenpercent_scoring.progress import Progress, silent
 from tenpercent_scoring.reading.companions import read_companions
 from tenpercent_scoring.reading.options import GUESS_EVERYTHING, ReadOptions
 from tenpercent_scoring.reading.ratings import read_ratings
-from tenpercent_scoring.ready_made import read_ready_made
+from tenpercent_scoring.splitting.ready_made import read_ready_made
 from tenpercent_scoring.storing import checksum
 from tenpercent_scoring.summary import summarize
 from tenpercent_scoring.synth import write_synthetic

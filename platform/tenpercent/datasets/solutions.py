@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from tenpercent import files
 from tenpercent.datasets.models import Split
-from tenpercent_scoring import integrity, ladder, storing
-from tenpercent_scoring.breakdown import Examiner
-from tenpercent_scoring.metrics import score
+from tenpercent_scoring import storing
+from tenpercent_scoring.judging import integrity, ladder
+from tenpercent_scoring.judging.breakdown import Examiner
+from tenpercent_scoring.judging.metrics import score
 from tenpercent_scoring.reading.pairs import read_pairs
 from tenpercent_scoring.reading.predictions import read_predictions
 from tenpercent_scoring.solution import Solution

@@ -14,16 +14,17 @@ from tenpercent import files
 from tenpercent.datasets.contents import Contents
 from tenpercent.datasets.models import Dataset, Split, SplitFile
 from tenpercent.scratch import scratch_folder
-from tenpercent_scoring import exposure, storing
-from tenpercent_scoring.portrait import portrait
-from tenpercent_scoring.preview import preview_split
+from tenpercent_scoring import storing
 from tenpercent_scoring.progress import Progress, silent
-from tenpercent_scoring.publishing import PRIVATE, write_split
-from tenpercent_scoring.ready_made import as_split
 from tenpercent_scoring.solution import read_solution
-from tenpercent_scoring.split import Split as Cut
-from tenpercent_scoring.split import split_ratings
-from tenpercent_scoring.split_rule import SplitRule
+from tenpercent_scoring.splitting import exposure
+from tenpercent_scoring.splitting.portrait import portrait
+from tenpercent_scoring.splitting.preview import preview_split
+from tenpercent_scoring.splitting.publishing import PRIVATE, write_split
+from tenpercent_scoring.splitting.ready_made import as_split
+from tenpercent_scoring.splitting.split import Split as Cut
+from tenpercent_scoring.splitting.split import split_ratings
+from tenpercent_scoring.splitting.split_rule import SplitRule
 
 BUNDLE = "data.zip"
 

@@ -18,7 +18,7 @@ from tenpercent.ops.launching import launch
 from tenpercent.refusals import Refusal
 from tenpercent.workflows.creating import plan_competition
 from tenpercent.workflows.joining import join
-from tenpercent_scoring.split_rule import SplitRule
+from tenpercent_scoring.splitting.split_rule import SplitRule
 from tenpercent_scoring.summary import summarize
 
 SLUG = "demo"

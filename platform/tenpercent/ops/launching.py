@@ -13,9 +13,9 @@ from tenpercent.workflows.creating import create_draft
 from tenpercent.workflows.importing import delete_dataset
 from tenpercent.workflows.opening import open_competition
 from tenpercent_scoring.errors import InputError
-from tenpercent_scoring.exposure import footprint
 from tenpercent_scoring.progress import Progress, silent
-from tenpercent_scoring.split import Split
+from tenpercent_scoring.splitting.exposure import footprint
+from tenpercent_scoring.splitting.split import Split
 
 
 def launch(

@@ -16,9 +16,9 @@ from tenpercent.jobs.queueing import restart
 from tenpercent.standings.board import ranked
 from tenpercent.standings.models import Analysis
 from tenpercent_scoring.errors import InputError
+from tenpercent_scoring.judging.uncertainty import interval, is_tied
 from tenpercent_scoring.progress import Progress
 from tenpercent_scoring.storing import load_predictions
-from tenpercent_scoring.uncertainty import interval, is_tied
 
 
 def start_analysis(competition: Competition) -> None:

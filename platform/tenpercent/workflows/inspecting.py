@@ -14,7 +14,7 @@ from tenpercent.jobs.queueing import jobs_of, restart
 from tenpercent.standings.models import Inspection, Standing
 from tenpercent.standings.replay import shown
 from tenpercent.submissions.models import IN_THE_RACE, Submission
-from tenpercent_scoring import integrity
+from tenpercent_scoring.judging import integrity
 from tenpercent_scoring.progress import Progress
 
 MOST_LISTED = 200

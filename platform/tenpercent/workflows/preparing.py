@@ -16,7 +16,7 @@ from tenpercent.jobs.queueing import restart
 from tenpercent.workflows import anchoring
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.progress import Progress
-from tenpercent_scoring.split_rule import SplitRule
+from tenpercent_scoring.splitting.split_rule import SplitRule
 
 
 def start_split(competition: Competition) -> None:

@@ -14,7 +14,7 @@ from tenpercent.datasets.models import Dataset
 from tenpercent.web.forms.fields import ZonedTimeField, text_area, time_zone_field
 from tenpercent.workflows.configuring import fixed_settings
 from tenpercent_baselines.registry import MODELS
-from tenpercent_scoring.split_rule import SplitRule
+from tenpercent_scoring.splitting.split_rule import SplitRule
 
 
 class NamingForm(forms.Form):

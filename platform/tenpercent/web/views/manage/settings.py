@@ -19,7 +19,7 @@ from tenpercent.web.pages import (
 from tenpercent.workflows import preparing
 from tenpercent.workflows.access import Visit
 from tenpercent.workflows.configuring import configure
-from tenpercent_scoring.split_rule import SplitRule
+from tenpercent_scoring.splitting.split_rule import SplitRule
 
 
 def saved(form: SettingsForm, here: Visit, organizer: Account) -> bool:

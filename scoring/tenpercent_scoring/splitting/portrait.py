@@ -7,7 +7,7 @@ import numpy as np
 from tenpercent_scoring.bands import count_bands, rating_bands
 from tenpercent_scoring.keys import blocks
 from tenpercent_scoring.ratings import SECONDS_A_DAY
-from tenpercent_scoring.split import Part, Split
+from tenpercent_scoring.splitting.split import Part, Split
 
 PERIODS = 40
 

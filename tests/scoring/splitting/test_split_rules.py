@@ -6,13 +6,13 @@ from tests.scoring.samples import read
 from tests.support.ratings import ratings_csv, rows_of
 
 from tenpercent_scoring.errors import InputError
-from tenpercent_scoring.exposure import footprint, public_share
-from tenpercent_scoring.preview import preview_split
-from tenpercent_scoring.publishing import write_split
 from tenpercent_scoring.reading.options import GUESS_EVERYTHING, ReadOptions
-from tenpercent_scoring.ready_made import as_split, read_ready_made
-from tenpercent_scoring.split import Part, split_ratings
-from tenpercent_scoring.split_rule import SplitRule
+from tenpercent_scoring.splitting.exposure import footprint, public_share
+from tenpercent_scoring.splitting.preview import preview_split
+from tenpercent_scoring.splitting.publishing import write_split
+from tenpercent_scoring.splitting.ready_made import as_split, read_ready_made
+from tenpercent_scoring.splitting.split import Part, split_ratings
+from tenpercent_scoring.splitting.split_rule import SplitRule
 
 seeds = st.integers(0, 2**64)
 CUTOFF, CUTOFF_SECONDS = "2004-01-01", 1_072_915_200

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tenpercent_scoring.keys import order_by_numbers, text_ranks
-from tenpercent_scoring.split import Part, Split
+from tenpercent_scoring.splitting.split import Part, Split
 
 
 def footprint(split: Split) -> NDArray[np.uint8]:

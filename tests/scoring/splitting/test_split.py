@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tests.scoring.samples import lines, random_ratings, read
 
-from tenpercent_scoring import holding_out
 from tenpercent_scoring.errors import InputError
-from tenpercent_scoring.split import Part, split_ratings
+from tenpercent_scoring.splitting import holding_out
+from tenpercent_scoring.splitting.split import Part, split_ratings
 
 seeds = st.integers(0, 2**128)
 

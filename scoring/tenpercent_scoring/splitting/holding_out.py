@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.keys import BLOCK_ROWS, sort_keys
 from tenpercent_scoring.ratings import Ratings
-from tenpercent_scoring.split_rule import SplitRule
+from tenpercent_scoring.splitting.split_rule import SplitRule
 
 Rows = NDArray[np.int32]
 

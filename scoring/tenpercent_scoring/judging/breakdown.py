@@ -7,10 +7,10 @@ import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
 from tenpercent_scoring.bands import count_bands, rating_bands
+from tenpercent_scoring.judging.uncertainty import UserBootstrap
 from tenpercent_scoring.keys import codes_in
 from tenpercent_scoring.ratings import Pairs
 from tenpercent_scoring.solution import Solution
-from tenpercent_scoring.uncertainty import UserBootstrap
 
 Breakdown = dict[str, list[tuple[str, int, float]]]
 """For `user`, `item` and `rating`: each band's label, rows and RMSE."""

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from tenpercent_scoring import uncertainty
 from tenpercent_scoring.bands import count_bands, rating_bands
-from tenpercent_scoring.uncertainty import UserBootstrap, interval, is_tied
+from tenpercent_scoring.judging import uncertainty
+from tenpercent_scoring.judging.uncertainty import UserBootstrap, interval, is_tied
 
 CONTESTS = 400
 

@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from tenpercent_scoring.judging.metrics import rmse
 from tenpercent_scoring.keys import blocks
-from tenpercent_scoring.metrics import rmse
-from tenpercent_scoring.split import Part, Split
+from tenpercent_scoring.splitting.split import Part, Split
 
 # Two good models of different kinds predict about a quarter of their RMSE apart.
 MODELS_APART = 0.25

@@ -3,7 +3,7 @@ import math
 import pytest
 from tests.scoring.samples import CSV, stream, written
 
-from tenpercent_scoring.metrics import Scores, score
+from tenpercent_scoring.judging.metrics import Scores, score
 from tenpercent_scoring.solution import Solution, read_solution
 
 SOLUTION = "user,item,rating,set\n2,1,1,quiz\n1,1,5,test\n1,2,3,quiz\n"

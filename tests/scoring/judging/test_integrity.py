@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from tenpercent_baselines.run import run_baseline
-from tenpercent_scoring import integrity, ladder
-from tenpercent_scoring.preview import preview_split
-from tenpercent_scoring.publishing import write_split
+from tenpercent_scoring.judging import integrity, ladder
 from tenpercent_scoring.reading.ratings import read_ratings
 from tenpercent_scoring.solution import read_solution
-from tenpercent_scoring.split import split_ratings
+from tenpercent_scoring.splitting.preview import preview_split
+from tenpercent_scoring.splitting.publishing import write_split
+from tenpercent_scoring.splitting.split import split_ratings
 
 
 def test_the_ladder_needs_a_gain_of_one_standard_error_on_the_quiz(tmp_path):

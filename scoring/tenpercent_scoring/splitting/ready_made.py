@@ -18,7 +18,7 @@ from tenpercent_scoring.reading.pairs import read_pairs
 from tenpercent_scoring.reading.predictions import read_predictions
 from tenpercent_scoring.reading.ratings import RatingsFile, read_ratings
 from tenpercent_scoring.reading.vocabulary import vocabularies_of
-from tenpercent_scoring.split import Part, Split, deal_quiz_and_test, secret_seed
+from tenpercent_scoring.splitting.split import Part, Split, deal_quiz_and_test, secret_seed
 from tenpercent_scoring.spreadsheet import is_formula_id
 from tenpercent_scoring.wording import counted, printable
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.ratings import Scale
-from tenpercent_scoring.split import Split
+from tenpercent_scoring.splitting.split import Split
 
 MANIFEST = "manifest.json"
 FORMAT_VERSION = 1

@@ -11,10 +11,10 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from tenpercent_scoring.errors import InputError
-from tenpercent_scoring.holding_out import active_enough, hold_out
 from tenpercent_scoring.keys import blocks, order_by_numbers, text_ranks
 from tenpercent_scoring.ratings import Ratings
-from tenpercent_scoring.split_rule import NETFLIX_RULE, SplitRule
+from tenpercent_scoring.splitting.holding_out import active_enough, hold_out
+from tenpercent_scoring.splitting.split_rule import NETFLIX_RULE, SplitRule
 
 
 class Part(IntEnum):

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from tenpercent_scoring.catalogue import STANDARD_ITEM_COLUMNS, Catalogue, CatalogueKind
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.keys import blocks, codes_in, pair_keys
-from tenpercent_scoring.manifest import MANIFEST, write_manifest
 from tenpercent_scoring.progress import Progress, silent
 from tenpercent_scoring.ratings import SECONDS_A_DAY, Pairs
-from tenpercent_scoring.split import Part, Split
+from tenpercent_scoring.splitting.manifest import MANIFEST, write_manifest
+from tenpercent_scoring.splitting.split import Part, Split
 from tenpercent_scoring.spreadsheet import as_text
 from tenpercent_scoring.writing import Columns, write_csv
 

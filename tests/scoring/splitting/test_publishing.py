@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from tests.scoring.samples import random_ratings, read, rows_of, stream
 
 from tenpercent_scoring.errors import InputError
-from tenpercent_scoring.publishing import write_split
 from tenpercent_scoring.reading.catalogue import read_catalogue
 from tenpercent_scoring.reading.pairs import read_pairs
-from tenpercent_scoring.split import split_ratings
+from tenpercent_scoring.splitting.publishing import write_split
+from tenpercent_scoring.splitting.split import split_ratings
 from tenpercent_scoring.spreadsheet import as_text
 
 ITEMS = read_catalogue(stream('item,title,cost\ni1,=1+1,9\ni2,"A, B",8\nunrated,C,7\n'), "item")
