@@ -17,6 +17,8 @@ from tenpercent.accounts.tokens import issue_token
 from tenpercent.client import Client, Competition
 from tenpercent.jobs.models import UNFINISHED, Job
 from tenpercent.jobs.running import work
+from tenpercent.submissions.models import Submission
+from tenpercent.teams.models import Team
 from tenpercent.workflows import anchoring, importing, inspecting
 from tenpercent.workflows.creating import create_draft, plan_competition
 
@@ -44,10 +46,16 @@ def commands_and_client(sheet: Sheet, folder: Path, stage: Stage) -> None:
         eventually(lambda: site.run("doctor").returncode == 0)
         site.environment |= {"TENPERCENT_URL": site.url, "TENPERCENT_TOKEN": token}
         _remote(sheet, folder, site, Competition("prize", Client(site.url, token)), stage)
+        as_organizer = site.environment | {
+            "TENPERCENT_TOKEN": issue_token(stage.accounts["organizer"], "sweep")
+        }
+        sheet.command("status prize", folder, kind="client", env=as_organizer)
+        sheet.command("export prize", folder, kind="client", env=as_organizer, rows=Team.objects.count())
+        sheet.command("token member", folder, env=site.environment)
         sheet.command("doctor", folder, env=site.environment)
     finally:
         site.kill()
-    rows = 5 * stage.accounts["member"].memberships.get().competition.submissions.count()
+    rows = 3 * Submission.objects.count() + 8 * Team.objects.count()
     sheet.command("run migrate", folder, env=site.environment, name="run migrate")
     sheet.command("backup backup.zip", folder, "backup.zip", env=site.environment, rows=rows)
     for line, touched, work_done in (
@@ -70,6 +78,7 @@ def _remote(sheet: Sheet, folder: Path, site: Site, prize: Competition, stage: S
         ("submissions prize", [], 0),
         (f"pick prize {mine}", [], 0),
         ("attach prize items.csv", ["items.csv"], 0),
+        ("team prize", [], 0),
         ("leaderboard prize", [], teams),
     ):
         sheet.command(line, folder, *touched, kind="client", env=site.environment, rows=rows)

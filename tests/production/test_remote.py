@@ -154,11 +154,10 @@ def test_stalled_downloads_leave_the_pages_answering(demo):
         "files.put_back(SplitFile.objects.get(name='train.csv').key, io.BytesIO(bytes(40_000_000)))"
     )
     request = "GET /api/v1/competitions/demo/files/train.csv HTTP/1.1\r\nHost: localhost\r\n"
-    request += f"Authorization: Bearer {demo.logins['participant']['token']}\r\n\r\n"
     stalled, statuses = [], set()
-    for _ in range(80):  # more than the site has threads
+    for token in 5 * [*demo.enrol(16).values()]:  # more than the site has threads
         stalled.append(socket.create_connection(("127.0.0.1", httpx.URL(demo.url).port), timeout=30))
-        stalled[-1].sendall(request.encode())
+        stalled[-1].sendall(f"{request}Authorization: Bearer {token}\r\n\r\n".encode())
         statuses.add(stalled[-1].recv(12).split()[1])
     assert (statuses, httpx.get(f"{demo.url}/c/demo/leaderboard/").status_code) == ({b"200", b"503"}, 200)
 

@@ -54,8 +54,9 @@ def split(
     """Split ratings into public files and a private solution."""
     from tenpercent_scoring.reading.companions import read_companions
     from tenpercent_scoring.reading.ratings import read_ratings
+    from tenpercent_scoring.splitting.manifest import PRIVATE
     from tenpercent_scoring.splitting.preview import preview_split
-    from tenpercent_scoring.splitting.publishing import PRIVATE, refuse_to_overwrite, write_split
+    from tenpercent_scoring.splitting.publishing import refuse_to_overwrite, write_split
     from tenpercent_scoring.splitting.split import split_ratings
 
     refuse_to_overwrite(out)

@@ -1,6 +1,6 @@
 """Two splits of the same ratings publish each other's hidden rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from django.db.models import QuerySet
@@ -19,9 +19,13 @@ def others_on(checksum: str, competition_id: int | None = None) -> QuerySet[Comp
     return launched.exclude(pk=competition_id or 0).select_related("prepared_split")
 
 
+def any_unfinished(others: Iterable[Competition]) -> bool:
+    return not all(other.is_final for other in others)
+
+
 def require_none_unfinished(others: Sequence[Competition]) -> None:
     # It is not named, as it may be somebody else's and private.
-    if not all(other.is_final for other in others):
+    if any_unfinished(others):
         raise Refusal(
             "Another competition on these same ratings is not final yet. Each would publish many of the "
             "other's hidden ratings, so this one cannot open until that one's results are out."

@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from django.utils.text import Truncator
+
 from tenpercent.datasets.contents import Contents, store_contents
 from tenpercent.datasets.models import Dataset
 from tenpercent.scratch import scratch_folder
@@ -79,6 +81,6 @@ def fill(dataset: Dataset, reading: Reading) -> None:
 def _first_values(catalogue: Catalogue | None) -> dict[str, str]:
     columns = catalogue.columns if catalogue else {}
     return {
-        name: ", ".join(filter(None, cells[:3].to_pylist()))[:60] or "empty"
+        name: Truncator(", ".join(filter(None, cells[:3].to_pylist()))).chars(60) or "empty"
         for name, cells in columns.items()
     }

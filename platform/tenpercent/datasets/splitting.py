@@ -18,9 +18,10 @@ from tenpercent_scoring import storing
 from tenpercent_scoring.progress import Progress, silent
 from tenpercent_scoring.solution import read_solution
 from tenpercent_scoring.splitting import exposure
+from tenpercent_scoring.splitting.manifest import PRIVATE
 from tenpercent_scoring.splitting.portrait import portrait
 from tenpercent_scoring.splitting.preview import preview_split
-from tenpercent_scoring.splitting.publishing import PRIVATE, write_split
+from tenpercent_scoring.splitting.publishing import write_split
 from tenpercent_scoring.splitting.ready_made import as_split
 from tenpercent_scoring.splitting.split import Split as Cut
 from tenpercent_scoring.splitting.split import split_ratings

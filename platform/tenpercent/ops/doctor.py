@@ -123,7 +123,7 @@ def _is_public(key: str) -> bool:
 
 def _mail() -> str:
     if not settings.MAIL_IS_SET_UP:
-        return "not set up, so addresses are not verified and no one can reset a password"
+        return "not set up, so addresses are not verified and only an admin can reset a password"
     with mail.get_connection():
         return f"{settings.EMAIL_HOST} accepts our connection"
 

@@ -1,6 +1,7 @@
 """The site's processes, all together or one by one: gunicorn, a Celery worker for each queue, and beat."""
 
 import http.client
+import logging
 import os
 import socket
 import sys
@@ -16,6 +17,8 @@ from tenpercent.ops.supervisor import Supervisor
 from tenpercent.scratch import clear_old_scratch
 from tenpercent.site.celery import prepare_broker
 from tenpercent_scoring.errors import InputError
+
+logger = logging.getLogger(__name__)
 
 # -P keeps the current folder off the path, where someone's own celery.py or platform.py may lie.
 PYTHON = (sys.executable, "-P", "-m")
@@ -51,6 +54,10 @@ def become(command: list[str]) -> NoReturn:
 def serve(listener: socket.socket, announce: Callable[[], None]) -> None:
     """Run until a signal comes. `announce` is called once the site answers."""
     _prepare()
+    if os.geteuid() == 0:
+        logger.warning("Running as root. A real site should have an account of its own.")
+        # Each worker would say the same in six lines, and push the logins off the screen.
+        os.environ.setdefault("PYTHONWARNINGS", "ignore:You're running the worker with superuser")
     commands = {"web": web_command(listener)} | {part: background_command(part) for part in (*QUEUES, "beat")}
     with Supervisor(commands, [listener.fileno()]) as supervisor:
         while not _answers(listener):

@@ -12,6 +12,7 @@ from tenpercent_scoring.ratings import Scale
 from tenpercent_scoring.splitting.split import Split
 
 MANIFEST = "manifest.json"
+PRIVATE = "private"
 FORMAT_VERSION = 1
 
 
@@ -38,7 +39,7 @@ def _fingerprint(path: Path) -> dict[str, Any]:
 def scale_of_split(file: Path) -> Scale | None:
     """The scale in the manifest of the split that `file` is part of, if it is part of one."""
     folder = file.absolute().parent
-    path = (folder.parent if folder.name == "private" else folder) / MANIFEST
+    path = (folder.parent if folder.name == PRIVATE else folder) / MANIFEST
     if not path.is_file():
         return None
     try:

@@ -14,12 +14,11 @@ from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.keys import blocks, codes_in, pair_keys
 from tenpercent_scoring.progress import Progress, silent
 from tenpercent_scoring.ratings import SECONDS_A_DAY, Pairs
-from tenpercent_scoring.splitting.manifest import MANIFEST, write_manifest
+from tenpercent_scoring.splitting.manifest import MANIFEST, PRIVATE, write_manifest
 from tenpercent_scoring.splitting.split import Part, Split
 from tenpercent_scoring.spreadsheet import as_text
 from tenpercent_scoring.writing import Columns, write_csv
 
-PRIVATE = "private"
 TERMS = "TERMS.txt"
 _TABLES = ("train", "probe", "qualifying", "sample_submission", "items", "users", "implicit")
 _ENTRIES = (*(f"{table}.csv" for table in _TABLES), PRIVATE, MANIFEST, TERMS)

@@ -3,6 +3,7 @@
 from django import forms
 
 from tenpercent.web.forms.fields import text_area
+from tenpercent.workflows.picking import LONGEST_DESCRIPTION
 
 
 class JoinForm(forms.Form):
@@ -30,7 +31,7 @@ class CountForm(forms.Form):
 
 
 class MethodForm(forms.Form):
-    description = forms.CharField(required=False, max_length=100_000, widget=text_area(4))
+    description = forms.CharField(required=False, max_length=LONGEST_DESCRIPTION, widget=text_area(4))
     file = forms.FileField(
         label="Code or write-up", required=False, help_text="Up to 100 MB. It is never run."
     )

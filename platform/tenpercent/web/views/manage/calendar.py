@@ -25,6 +25,7 @@ from tenpercent.workflows import closing, creating, opening
 from tenpercent.workflows.access import Visit
 from tenpercent.workflows.admitting import invitation_link
 from tenpercent.workflows.inspecting import flags_of
+from tenpercent.workflows.scoring import SCORE
 
 
 @for_organizers
@@ -50,7 +51,7 @@ def dashboard(request: HttpRequest, here: Visit, organizer: Account) -> HttpResp
         without_method=closing.teams_without_method(competition),
         asking=competition.admissions.filter(state=Admission.State.ASKED).count(),
         failed_jobs=Job.objects.filter(scope=competition.scope, state=Job.State.FAILED)
-        .exclude(kind="score")
+        .exclude(kind=SCORE.kind)
         .count(),
         training=competition.anchors.filter(status=Anchor.Status.WAITING).count(),
     )
@@ -67,7 +68,7 @@ def open_(request: HttpRequest, here: Visit, organizer: Account) -> HttpResponse
         with refusals_on(form):
             opening.open_competition(competition, organizer, **form.cleaned_data)
             return back(request, here, "manage")
-    is_blocked = reuse.others_on(competition.dataset.checksum, competition.pk).filter(final_at=None).exists()
+    is_blocked = reuse.any_unfinished(reuse.others_on(competition.dataset.checksum, competition.pk))
     return show(
         request,
         here,
