@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import cached_property
 
 from tenpercent_scoring.catalogue import Catalogue
 from tenpercent_scoring.errors import InputError
@@ -16,6 +17,10 @@ class Titles:
             known = dict(zip(catalogue.ids.to_pylist(), catalogue.columns["title"].to_pylist(), strict=True))
         self._titles = {item_id: known.get(item_id, "") for item_id in item_ids}
 
+    @cached_property
+    def _words(self) -> dict[str, set[str]]:
+        return {item: _words(title) for item, title in self._titles.items()}
+
     def of(self, item_id: str) -> str | None:
         return self._titles[item_id] or None
 
@@ -24,7 +29,9 @@ class Titles:
         if wanted in self._titles:
             return wanted
         words = _words(wanted)
-        partial = {item: title for item, title in self._titles.items() if words and words <= _words(title)}
+        partial = {
+            item: self._titles[item] for item, known in self._words.items() if words and words <= known
+        }
         whole = [item for item, title in partial.items() if _words(re.sub(r"\(.*?\)", "", title)) <= words]
         matches = whole or list(partial)
         if not matches:
@@ -39,4 +46,6 @@ class Titles:
 
 def _words(text: str) -> set[str]:
     letters = unicodedata.normalize("NFKD", text.casefold())
-    return set(re.findall(r"\w+", "".join(each for each in letters if not unicodedata.combining(each))))
+    if not letters.isascii():
+        letters = "".join(each for each in letters if not unicodedata.combining(each))
+    return set(re.findall(r"\w+", letters))

@@ -17,6 +17,7 @@ from tenpercent.accounts.tokens import issue_token
 from tenpercent.client import Client, Competition
 from tenpercent.jobs.models import UNFINISHED, Job
 from tenpercent.jobs.running import work
+from tenpercent.ops.statistics import refresh_statistics
 from tenpercent.submissions.models import Submission
 from tenpercent.teams.models import Team
 from tenpercent.workflows import anchoring, importing, inspecting
@@ -34,6 +35,7 @@ def prepare(folder: Path, teams: int) -> tuple[World, Stage]:
     world.change(daily_quota=100)
     stage = Stage(world)
     Job.objects.filter(state__in=UNFINISHED).delete()
+    refresh_statistics()  # as a running site does
     return world, stage
 
 

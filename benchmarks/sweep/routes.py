@@ -1,5 +1,6 @@
 """Every route of the permissions table, through Django's test client, right after a change to the board."""
 
+import gc
 import io
 import statistics
 import time
@@ -53,6 +54,7 @@ def _forms(world: World, stage: Stage) -> dict[str, dict[str, object]]:
 def time_all(sheet: Sheet, world: World, stage: Stage) -> None:
     clients = {role: client_of(stage.accounts[role]) for role in ROLES}
     forms = _forms(world, stage)
+    gc.freeze()  # as the server does
     values = {
         "search": "q=m 1",
         "date": f"date={world.competition.closes_at.year - 1}-10-01",
@@ -80,6 +82,7 @@ def time_all(sheet: Sheet, world: World, stage: Stage) -> None:
         is_table = "csv" in answer.get("Content-Type", "") or route == "board_json"
         rows = is_table * body.count(b'{"' if route == "board_json" else b"\n") + body.count(b"PK\1\2")
         rows += world.competition.submissions.count() * (route == "rescore_all")
+        rows += world.competition.teams.count() * (route == "upload_roster")
         size = len(body) + len(forms.get(route, {}).get("file", b""))
         return Timing(seconds, floor("request", size, rows), str(answer.status_code))
 

@@ -1,12 +1,27 @@
+from functools import cache
+from typing import Any
+
 from csp.constants import UNSAFE_INLINE
 from csp.decorators import csp_update
 from ninja import NinjaAPI, Swagger
+from ninja.openapi.schema import OpenAPISchema
 
 from tenpercent.api import competitions, datasets, organizing, submissions, teams
 from tenpercent.api.auth import BearerToken, noting_token_use
 from tenpercent.api.errors import explain_errors
 
-api = NinjaAPI(
+
+class _Api(NinjaAPI):
+    @cache  # noqa: B019 - there is one, and it lives as long as the process
+    def _schema_at(self, path_prefix: str) -> OpenAPISchema:
+        return super().get_openapi_schema(path_prefix=path_prefix)
+
+    def get_openapi_schema(self, *, path_prefix: str | None = None, path_params: Any = None) -> OpenAPISchema:
+        """Anyone may ask for it, and it takes a tenth of a second to work out."""
+        return self._schema_at(path_prefix or self.get_root_path(path_params or {}))
+
+
+api = _Api(
     title="tenpercent",
     version="1",
     description="Create a token on your profile page. Every error is JSON with a `message`.",

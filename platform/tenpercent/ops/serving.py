@@ -58,11 +58,14 @@ def serve(listener: socket.socket, announce: Callable[[], None]) -> None:
         logger.warning("Running as root. A real site should have an account of its own.")
         # Each worker would say the same in six lines, and push the logins off the screen.
         os.environ.setdefault("PYTHONWARNINGS", "ignore:You're running the worker with superuser")
-    commands = {"web": web_command(listener)} | {part: background_command(part) for part in (*QUEUES, "beat")}
-    with Supervisor(commands, [listener.fileno()]) as supervisor:
+    with Supervisor([listener.fileno()]) as supervisor:
+        # Alone at first: on a small machine, the others' imports would hold it up for seconds.
+        supervisor.start("web", web_command(listener))
         while not _answers(listener):
             if not supervisor.tend(0.1):
                 return
+        for part in (*QUEUES, "beat"):
+            supervisor.start(part, background_command(part))
         announce()
         while supervisor.tend():
             pass

@@ -8,9 +8,10 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from types import TracebackType
+from typing import Any
 
 logger = logging.getLogger(__name__)
 
@@ -32,8 +33,7 @@ def _signal_group(process: subprocess.Popen[bytes], number: int) -> None:
 class Supervisor:
     """Runs each command in a process group of its own, so that its children can be stopped with it."""
 
-    def __init__(self, commands: Mapping[str, Sequence[str]], shared_descriptors: Sequence[int]) -> None:
-        self._commands = commands
+    def __init__(self, shared_descriptors: Sequence[int]) -> None:
         self._descriptors = shared_descriptors
         self._processes: dict[str, subprocess.Popen[bytes]] = {}
         self._stopping = threading.Event()
@@ -41,8 +41,6 @@ class Supervisor:
     def __enter__(self) -> "Supervisor":
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(number, lambda *_: self._stopping.set())
-        for name in self._commands:
-            self._start(name)
         return self
 
     def __exit__(
@@ -65,12 +63,12 @@ class Supervisor:
             if process.poll() is not None:
                 logger.warning("The %s process ended with code %d; restarting it", name, process.returncode)
                 _signal_group(process, signal.SIGKILL)
-                self._start(name)
+                self.start(name, process.args)
         return True
 
-    def _start(self, name: str) -> None:
+    def start(self, name: str, command: Any) -> None:
         self._processes[name] = subprocess.Popen(
-            self._commands[name],
+            command,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             pass_fds=self._descriptors,

@@ -1,3 +1,5 @@
+import gc
+
 from django.core.files.storage import storages
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
@@ -9,3 +11,5 @@ application = get_wsgi_application()
 # Import the views and the storage now, once for all of gunicorn's workers, and not in their first requests.
 get_resolver().check()
 storages["default"]
+# All of that lives for good, so no request need wait while the collector goes over it.
+gc.freeze()

@@ -128,11 +128,12 @@ def _team_rows(
         for standing in competition.standings.filter(chosen).select_related("team").defer("picks")
     ]
     if at:
-        steps = {step.team_id: step for step in _steps_at(competition, at).filter(chosen)}
+        then = _steps_at(competition, at).filter(chosen).values_list("team", "quiz_rmse", "at")
+        steps = {team_id: (quiz_rmse, since) for team_id, quiz_rmse, since in then}
         scored = competition.submissions.filter(chosen, IN_THE_RACE, received_at__lte=at)
         entries = dict(scored.values_list("team").annotate(Count("pk")))
         rows = [
-            row.as_of(competition, steps[row.id], entries.get(row.id, 0)) for row in rows if row.id in steps
+            row.as_of(competition, *steps[row.id], entries.get(row.id, 0)) for row in rows if row.id in steps
         ]
     # Once final, a team's move is from its place on the quiz.
     before = ranks_of(competition, at - DAY if at else competition.final_at or since)

@@ -7,7 +7,7 @@ from typing import Literal
 from tenpercent.anchors.models import Anchor
 from tenpercent.competitions.models import Competition
 from tenpercent.standings.caching import kept_by_revision
-from tenpercent.standings.models import Standing, Step
+from tenpercent.standings.models import Standing
 from tenpercent.standings.prize import prize_line
 from tenpercent.standings.replay import shown
 
@@ -43,11 +43,9 @@ class Row:
         """Places gained."""
         return self.rank_before - self.rank if self.rank and self.rank_before else None
 
-    def as_of(self, competition: Competition, step: Step, entries: int) -> "Row":
-        gain = _improvement(competition, step.quiz_rmse, None)
-        return replace(
-            self, quiz_rmse=step.quiz_rmse, test_rmse=None, improvement=gain, entries=entries, at=step.at
-        )
+    def as_of(self, competition: Competition, quiz_rmse: float, at: datetime, entries: int) -> "Row":
+        gain = _improvement(competition, quiz_rmse, None)
+        return replace(self, quiz_rmse=quiz_rmse, test_rmse=None, improvement=gain, entries=entries, at=at)
 
 
 def team_row(competition: Competition, standing: Standing) -> Row:

@@ -48,6 +48,9 @@ class Submission(models.Model):
         indexes = [
             models.Index(fields=["team", "received_at"]),
             models.Index(fields=["competition", "status", "is_late", "received_at"]),
+            models.Index(
+                fields=["competition"], condition=models.Q(is_rescoring=True), name="being_rescored"
+            ),
         ]
 
     def __str__(self) -> str:

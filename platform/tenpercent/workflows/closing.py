@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from tenpercent.accounts.models import Account
@@ -128,7 +128,8 @@ def allow_late_submissions(competition: Competition, organizer: Account, allow: 
 def _is_still_scoring(competition: Competition) -> bool:
     return (
         is_arriving(competition)
-        or competition.submissions.filter(Q(status__in=PENDING) | Q(is_rescoring=True)).exists()
+        or competition.submissions.filter(status__in=PENDING).exists()
+        or competition.submissions.filter(is_rescoring=True).exists()
         or competition.teams.filter(awaits_ladder=True).exists()
         or failures_in_the_way(competition).exists()
     )

@@ -38,12 +38,13 @@ def standings_table(competition: Competition) -> Table:
     seats = list(competition.seats.select_related("account"))
     seat_of = {seat.account_id: seat for seat in seats}
     accepted = dict(competition.acceptances.values_list("account").annotate(Max("version")))
-    members: defaultdict[int, list[Account]] = defaultdict(list)
-    for membership in competition.memberships.select_related("account"):
-        members[membership.team_id].append(membership.account)
-    submitted = set(
-        competition.submissions.filter(status__in=COUNTED, is_late=False).values_list("team", flat=True)
-    )
+    members: defaultdict[int, list[tuple[int, str, str]]] = defaultdict(list)
+    people = competition.memberships.values_list("team", "account", "account__username", "account__email")
+    for team_id, account_id, username, email in people:
+        members[team_id].append((account_id, username, email))
+    counted = competition.submissions.filter(status__in=COUNTED, is_late=False)
+    unranked_teams = competition.teams.filter(standing=None)
+    submitted = set(counted.filter(team__in=unranked_teams).values_list("team", flat=True))
 
     teams = competition.teams.annotate(method_count=Count("methods")).order_by("pk")
     for team in sorted(
@@ -56,9 +57,8 @@ def standings_table(competition: Competition) -> Table:
         else:
             unranked = "not scored yet" if team.pk in submitted else "never submitted"
             result = ["disqualified" if team.disqualified_for else unranked, *[None] * 7]
-        for account in members[team.pk]:
-            seat = seat_of.get(account.pk)
-            person, version = [account.username, account.email], accepted.get(account.pk)
+        for account_id, *person in members[team.pk]:
+            seat, version = seat_of.get(account_id), accepted.get(account_id)
             roster = [seat.roster_id, seat.name] if seat else [None, None]
             yield [*roster, *person, team.name, *result, "yes" if team.method_count else "no", version]
 

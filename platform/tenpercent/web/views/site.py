@@ -1,9 +1,11 @@
-from django.db.models import Count
+from django.db.models import Count, OuterRef
+from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from tenpercent.accounts.models import Account
 from tenpercent.competitions.models import Competition, Phase
+from tenpercent.teams.models import Team
 from tenpercent.web.forms.setup import NewCompetitionForm
 from tenpercent.web.pages import account_of, posted, refusals_on, with_account
 from tenpercent.workflows.access import require_right_to_organize, visible_competitions
@@ -11,7 +13,11 @@ from tenpercent.workflows.creating import create_draft, plan_competition
 
 
 def home(request: HttpRequest) -> HttpResponse:
-    competitions = visible_competitions(account_of(request)).annotate(team_count=Count("teams"))
+    # Counted apart: a join would repeat each competition's row, with its texts, for every team.
+    teams = Team.objects.filter(competition=OuterRef("pk")).values("competition").annotate(count=Count("pk"))
+    competitions = visible_competitions(account_of(request)).annotate(
+        team_count=Coalesce(teams.values("count"), 0)
+    )
     groups: dict[str, list[Competition]] = {"Open": [], "Coming": [], "Your drafts": [], "Finished": []}
     for competition in competitions.order_by("-pk"):
         draft = "Coming" if competition.opens_at else "Your drafts"

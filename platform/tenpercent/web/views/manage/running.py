@@ -55,7 +55,9 @@ def submissions(request: HttpRequest, here: Visit, organizer: Account) -> HttpRe
     found = competition.submissions.select_related("team", "account").defer("sketch")
     if request.GET.get("status") in Status.values:
         found = found.filter(status=request.GET["status"])
-    page = paginate(request, found.filter(team__name__icontains=search_text(request)).order_by("-pk"))
+    if text := search_text(request):
+        found = found.filter(team__in=competition.teams.filter(name__icontains=text))
+    page = paginate(request, found.order_by("-pk"))
     return show(
         request,
         here,

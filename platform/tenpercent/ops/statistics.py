@@ -1,0 +1,19 @@
+"""Keeping SQLite's query planner informed. PostgreSQL does that by itself."""
+
+from django.core.cache import cache
+from django.db import connection
+
+from tenpercent.jobs.handlers import CHORES
+
+EVERY_SECONDS = 600
+
+
+def refresh_statistics() -> None:
+    """Without them, it reads all of a competition's submissions to find those of one team."""
+    if connection.vendor == "sqlite" and cache.add("statistics-are-fresh", True, EVERY_SECONDS):
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA analysis_limit = 1000")
+            cursor.execute("ANALYZE")
+
+
+CHORES.append(refresh_statistics)
