@@ -1,4 +1,4 @@
-"""A backup of an embedded site, restored on the servers if there are any, and else into another home."""
+"""A backup of an embedded site, restored on the servers, and from there into an embedded one again."""
 
 import json
 import stat
@@ -8,6 +8,8 @@ import pytest
 from tests.support.ratings import off_by
 from tests.support.site import Site
 from tests.support.stream import Stream
+
+pytestmark = pytest.mark.servers
 
 EVERYTHING = """
 import hashlib, json

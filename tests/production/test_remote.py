@@ -168,6 +168,7 @@ def test_stalled_downloads_leave_the_pages_answering(demo):
     )
 
 
+@pytest.mark.servers
 @pytest.mark.parametrize("role", ["participant", "organizer"])
 def test_schemathesis_finds_no_server_error_and_no_breach_of_the_schema(demo, role):
     demo.settled(demo.submit(demo.published("sample_submission.csv")).json()["id"])
