@@ -126,4 +126,4 @@ def jobs(sheet: Sheet, folder: Path, world: World) -> None:
 
     world.finish()
     # Each entry's stored predictions are read once, and need no parsing.
-    job("results", "errands", size=competition.standings.count() * competition.split.qualifying_rows * 8 / 10)
+    job("results", "errands", size=competition.standings.count() * competition.split.qualifying_rows * 4 / 10)

@@ -24,11 +24,16 @@ def as_text(cells: pa.Array) -> pa.StringArray:
             integers = pa.array(np.where(whole, numbers, 0).astype(np.int64)).cast(pa.string())
             others = pa.array(numbers, mask=whole | np.isnan(numbers)).cast(pa.string())
             cells = pc.if_else(whole, integers, others)
-        text = pc.utf8_trim(cells.cast(pa.string()).fill_null(""), _PADDING)
-        # Parquet and JSON can hold a NUL, which neither a CSV file nor PostgreSQL can.
-        return pc.replace_substring(text, "\0", "\N{REPLACEMENT CHARACTER}")
+        return _without_nul(pc.utf8_trim(cells.cast(pa.string()).fill_null(""), _PADDING))
     except pa.ArrowException:
         return pa.repeat("", len(cells))
+
+
+def _without_nul(text: pa.StringArray) -> pa.StringArray:
+    """Parquet and JSON can hold one, which neither a CSV file nor PostgreSQL can. Looking is far quicker."""
+    if np.frombuffer(text.buffers()[2] or b"", np.uint8).all():
+        return text
+    return pc.replace_substring(text, "\0", "\N{REPLACEMENT CHARACTER}")
 
 
 def without_float_endings(ids: pa.StringArray) -> pa.StringArray:

@@ -37,10 +37,17 @@ class ZonedTimeField(forms.DateTimeField):
             raise forms.ValidationError(str(error)) from None
 
 
+class LongSelect(forms.Select):
+    """Django's own renders a template for each option, which for 600 is most of a page's time."""
+
+    template_name = "forms/long_select.html"
+
+
 def time_zone_field() -> forms.ChoiceField:
     return forms.ChoiceField(
         choices=lambda: [(zone, zone.replace("_", " ")) for zone in time_zones()],
         initial="UTC",
+        widget=LongSelect,
         help_text="All times are entered and shown in it, and quotas reset at its midnight.",
     )
 
