@@ -33,3 +33,9 @@ def test_a_first_admin_made_in_a_terminal_takes_on_what_was_created_before(site,
             "manage", "createsuperuser", "--noinput", "--username", name, "--email", f"{name}@example.org"
         )
     assert site.shell("print(*Competition.objects.get().organizers.all())") == "ada"
+
+
+def test_a_deadline_that_the_clocks_skip_is_refused(site, ratings_file):
+    options = ("--deadline", "2090-03-26 02:30", "--time-zone", "Europe/Berlin")
+    done = site.run("create", "prize", "--ratings", ratings_file, *options)
+    assert (done.returncode, "may not exist" in done.stderr) == (2, True)

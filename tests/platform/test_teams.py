@@ -171,3 +171,14 @@ def test_an_address_enters_once_even_after_its_account_is_deleted(world, pair):
     for name in ("host", "host+again"):
         with pytest.raises(Forbidden, match="already entered"):
             world.member(name)
+
+
+def test_a_deleted_username_leaves_a_team_whose_members_have_all_changed(world):
+    founder, second, third = (world.member(name) for name in ("jane.doe", "second", "third"))
+    team = world.merge(founder, second)
+    teaming.leave(world.competition, founder)
+    world.merge(second, third)
+    teaming.leave(world.competition, second)
+    delete_account(founder)
+    team.refresh_from_db()
+    assert team.name.startswith("Unnamed team")

@@ -4,8 +4,9 @@ import json
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Annotated, Any
+from zoneinfo import ZoneInfo
 
 import typer
 
@@ -35,9 +36,9 @@ def progress_bar() -> Iterator[Progress]:
         yield lambda share, step: bar.update(task, completed=share, description=escape(step))
 
 
-def moment(at: str | None) -> str | None:
+def moment(at: str | None, zone: str = "UTC") -> str | None:
     """A time from the API, to the minute."""
-    return at and f"{datetime.fromisoformat(at).astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+    return at and f"{datetime.fromisoformat(at).astimezone(ZoneInfo(zone)):%Y-%m-%d %H:%M %Z}"
 
 
 def table(rows: Sequence[Mapping[str, Any]], columns: Mapping[str, str]) -> str:

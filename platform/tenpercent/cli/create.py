@@ -30,12 +30,14 @@ class Entry(StrEnum):
 
 
 def _closing_time(deadline: datetime, zone: ZoneInfo) -> datetime:
-    from tenpercent.competitions.calendar import require_plausible
+    from django.core.exceptions import ValidationError
+
+    from tenpercent.web.forms.fields import ZonedTimeField
 
     try:
-        closes_at = require_plausible(deadline.replace(tzinfo=zone))
-    except ValueError as error:
-        raise typer.BadParameter(str(error), param_hint="--deadline") from None
+        closes_at: datetime = ZonedTimeField("Deadline", zone).clean(deadline)
+    except ValidationError as error:
+        raise typer.BadParameter(error.messages[0], param_hint="--deadline") from None
     if closes_at <= datetime.now(zone):
         raise typer.BadParameter("It has already passed.", param_hint="--deadline")
     return closes_at

@@ -18,13 +18,15 @@ app = typer.Typer()
 def _organizer(slug: str) -> "Organizer":
     from tenpercent.client import Organizer
 
-    return Organizer(competition_at(slug))
+    competition = competition_at(slug)
+    competition.details()  # which names a wrong slug
+    return Organizer(competition)
 
 
 def _state(setup: dict[str, Any]) -> str:
     lines = [f"{printable(setup['title'], 120)} is {'a ' * (setup['phase'] == 'draft')}{setup['phase']}."]
     if setup["phase"] in ("draft", "open"):
-        lines.append(f"Deadline: {moment(setup['closes_at']) or 'none'}.")
+        lines.append(f"Deadline: {moment(setup['closes_at'], setup['time_zone']) or 'none'}.")
         lines += [f"Participants enter through {setup['invitation']}"] if setup["invitation"] else []
     return "\n".join(lines)
 

@@ -35,7 +35,7 @@ def require_teams_unfrozen(competition: Competition) -> None:
 
 def require_unscheduled(competition: Competition) -> None:
     if competition.opens_at:
-        raise Refusal("This is only possible while the competition is a draft with no opening time.")
+        raise Refusal("This needs a draft, and the competition has already opened or is set to.")
 
 
 def local_time(competition: Competition, at: datetime) -> str:

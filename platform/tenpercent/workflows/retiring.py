@@ -1,5 +1,7 @@
 """Deleting an account without moving anyone's standing."""
 
+import re
+
 from django.db import transaction
 from django.db.models import Q
 
@@ -32,10 +34,11 @@ def delete_account(account: Account) -> None:
 
 
 def _take_name_off_teams(competition: Competition, account: Account) -> None:
-    """Of the teams that it is or was in. A stranger's team may start with the same word by chance."""
-    former_mates = competition.partings.filter(leaver=account).values("stayer")
+    """A stranger's team may start with the same word by chance, so it needs to have the default name."""
+    name, former_mates = default_name(account), competition.partings.filter(leaver=account).values("stayer")
     related = competition.memberships.filter(Q(account=account) | Q(account__in=former_mates))
-    for team in competition.teams.filter(pk__in=related.values("team")):
-        if team.name.split()[0].lower() == default_name(account).lower():
+    named_by_default = Q(name__iregex=rf"^{re.escape(name)}( [0-9]+)?$")
+    for team in competition.teams.filter(Q(pk__in=related.values("team")) | named_by_default):
+        if team.name.split()[0].lower() == name.lower():
             team.name = free_name(competition, "Unnamed team")
             team.save(update_fields=["name"])

@@ -72,4 +72,6 @@ def test_real_catalogues_are_read_whole(real_data, folder, count):
 
 def test_a_code_fence_is_no_item_but_may_be_part_of_a_cell():
     assert read_catalogue(stream(f"```csv\n{MOVIES}```\n"), "item").ids.to_pylist() == ["4"]
+    introduced = f'Here is the "movies" table:\n```\n{MOVIES}```\n'
+    assert read_catalogue(stream(introduced), "item").ids.to_pylist() == ["4"]
     assert first_row('item,title,notes\n4,A,"see\n```\nthis"\n')["notes"] == "see\n```\nthis"

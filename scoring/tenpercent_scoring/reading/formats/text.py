@@ -56,8 +56,9 @@ class Text:
         self.member, self.name, self._limits = member, member.name, limits
         self._decoder = Decoder(member)
         self._head = next(self._decoder.pieces(_HEAD_BYTES), (b"", 1))[0]
-        # After a quote, backticks may be the text of a cell.
-        self._is_fenced = bool(_FENCE.search(self._head.partition(b'"')[0]))
+        fence = _FENCE.search(self._head)
+        # Inside an open quote, backticks are the text of a cell.
+        self._is_fenced = fence is not None and self._head.count(b'"', 0, fence.start()) % 2 == 0
         self.sample: dict[int, str] = dict(islice(self._filled_lines(), SAMPLE_LINES))
         """The first lines that are not blank, by their numbers."""
 
