@@ -104,11 +104,13 @@ def _remote(sheet: Sheet, folder: Path, site: Site, prize: Competition, stage: S
 
 def jobs(sheet: Sheet, folder: Path, world: World) -> None:
     def job(name: str, queue: str, **work_done: float) -> None:
+        assert Job.objects.filter(queue=queue, state=Job.State.QUEUED).exists()
         with sheet.timing(f"job: {name}", "job", **work_done):
             work(queue)
-        assert not Job.objects.filter(state=Job.State.FAILED, attempts__gt=0).exists()
+        assert not Job.objects.filter(state=Job.State.FAILED).exists()
 
     world.change(entry="open")
+    Job.objects.filter(state=Job.State.FAILED).delete()
     competition, member, content = world.competition, world.member("late"), world.off_by(0.9)
     work("errands")
     world.upload(member, content)

@@ -5,7 +5,7 @@ A copy shares its original's quirks, so it lies far closer to that than to any a
 Distances are root mean squares, in units of the data's typical RMSE, after taking off each file's mean.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +20,7 @@ NEAR_A_PLAIN_MODEL = 0.15
 """Everyone who works out a mean or a bias gets much the same numbers, so those prove nothing."""
 BELIEVABLE_GAIN = 0.05
 """On Netflix, three years of blending gained 3% on timeSVD++."""
+_FIRST_LOOK = 46
 _BLOCK = 512
 
 
@@ -66,16 +67,29 @@ def find_copies(
     files, owners = files[rows], np.asarray(teams)[rows]
     reach = np.minimum(NEAR_IDENTICAL, CLOSER_THAN_AN_ANCHOR * gap[rows])
     copies: dict[frozenset[int], tuple[int, int]] = {}
-    for start in range(0, len(rows), _BLOCK):
-        block = slice(start, start + _BLOCK)
-        later, earlier = np.nonzero(_distances(files[block], files[: block.stop]) < reach[block, None])
-        later += start
+    for later, earlier in _within_reach(files, reach):
         wanted = (earlier < later) & (owners[earlier] != owners[later])
         for first, second in zip(rows[earlier[wanted]].tolist(), rows[later[wanted]].tolist(), strict=True):
             pair = frozenset((teams[first], teams[second]))
             if pair not in copies and not _differ_by_a_setting(submissions[first], submissions[second]):
                 copies[pair] = first, second
     return Findings(list(copies.values()), list(anchor_copies.values()))
+
+
+def _within_reach(files: Sketch, reach: Sketch) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
+    """For each block of files, the pairs of one of them and a file, up to the block's end, in its reach."""
+    # Most pairs are too far apart in their first few rows alone, which one small product tells.
+    few, ones = files[:, :_FIRST_LOOK], np.ones(len(files), np.float32)
+    norms = np.square(few).sum(axis=1)
+    left, right = (
+        np.column_stack([-2 * few, norms - 1.1 * reach**2, ones]),
+        np.column_stack([few, ones, norms]),
+    )
+    for start in range(0, len(files), _BLOCK):
+        block = np.arange(start, min(start + _BLOCK, len(files)))
+        others = np.flatnonzero((left[block] @ right[: block[-1] + 1].T).min(axis=0) < 0)
+        later, earlier = np.nonzero(_distances(files[block], files[others]) < reach[block, None])
+        yield block[later], others[earlier]
 
 
 def _differ_by_a_setting(first: Sketch, second: Sketch) -> bool:

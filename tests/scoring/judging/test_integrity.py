@@ -59,3 +59,18 @@ def test_on_real_ratings_disguised_copies_are_found_and_honest_runs_are_not(
     first_copy = len(honest)
     assert found.copies == [(0, first_copy), (0, first_copy + 1), (first_copy, first_copy + 1)] * is_telling
     assert found.anchor_copies == [(len(files) - 1, 3)]
+
+
+def test_the_first_look_loses_no_pair_that_is_within_reach():
+    rng = np.random.default_rng(0)
+    files = rng.normal(0, 0.01, (1500, 512)).astype(np.float32)
+    files[700:] = files[rng.integers(700, size=800)] + rng.normal(0, 0.0006, (800, 512))
+    reach = rng.uniform(0.005, 0.015, len(files)).astype(np.float32)
+
+    found = {pair for block in integrity._within_reach(files, reach) for pair in zip(*block, strict=True)}
+
+    expected = set(
+        zip(*np.nonzero(np.tril(integrity._distances(files, files) < reach[:, None], -1)), strict=True)
+    )
+    assert len(expected) > 50
+    assert {(later, earlier) for later, earlier in found if earlier < later} == expected
