@@ -114,6 +114,20 @@ def test_uploads_are_taken_with_redis_down_and_scored_though_none_follows(rig):
     assert rig.stream.answers.keys() == {202}
 
 
+def test_redis_goes_down_while_a_worker_holds_messages_that_it_has_not_acknowledged(rig):
+    def signal_the_children(number):
+        for pid, (parent, _) in process_table().items():
+            if parent == rig.cluster.parts["scoring"].pid:
+                os.kill(pid, number)
+
+    with rig.stream.flowing(then=rig.redis.start):
+        signal_the_children(signal.SIGSTOP)
+        rig.stream.let_pass(12)
+        rig.redis.stop()
+        signal_the_children(signal.SIGCONT)
+        rig.stream.let_pass(12)
+
+
 def test_postgres_crashes_and_stays_down_for_longer_than_a_lease(rig):
     with rig.stream.flowing():
         strike(rig, "pause-before-the-commit")

@@ -49,7 +49,15 @@ def prepare_broker() -> None:
 if settings.REDIS_URL:
     app.conf.update(
         broker_url=settings.REDIS_URL,
-        broker_transport_options={"max_retries": 0, "socket_connect_timeout": 1, "socket_timeout": 5},
+        broker_transport_options={
+            "max_retries": 0,
+            "socket_connect_timeout": 1,
+            "socket_timeout": 5,
+            # A ring needs no acknowledgement. One that failed would count against the worker's prefetch for
+            # good, and so could leave it deaf once Redis is back.
+            "ack_emulation": False,
+        },
+        worker_enable_prefetch_count_reduction=False,  # nor should a reconnection lower it
         worker_prefetch_multiplier=1,
     )
 else:

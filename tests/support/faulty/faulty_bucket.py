@@ -7,6 +7,7 @@ from pathlib import Path
 
 from celery import Celery
 
+from tenpercent.accounts import throttling
 from tenpercent.site.bucket import Bucket
 from tenpercent.workflows import scoring
 
@@ -70,3 +71,4 @@ def rerank(*arguments, _rerank=scoring.rerank):
 
 
 Celery.send_task, scoring.rerank = send_task, rerank
+throttling.MOST_UPLOADS = 10_000  # the stream is faster than any team
