@@ -33,6 +33,19 @@ def world(db, tmp_path):
     return World(path)
 
 
+def number_starting_with(digits):
+    """A pattern. More decimals may follow, but a time such as 12:00:10.7285 does not hold 0.7285."""
+    return rf"(?<!\d){re.escape(digits)}"
+
+
+@pytest.mark.parametrize(
+    ("text", "is_leak"),
+    [("<td>0.7285</td>", True), ("a,0.728513,b", True), ("e077285f", False), ("12:00:10.728513", False)],
+)
+def test_a_number_is_found_only_where_it_stands_as_one(text, is_leak):
+    assert bool(re.search(number_starting_with("0.7285"), text)) == is_leak
+
+
 def texts_of(answer):
     content = answer.getvalue()
     yield str(answer.headers)
@@ -74,22 +87,17 @@ def test_nothing_hidden_is_served_or_mailed_before_the_results_are_final(world, 
     work("scoring")
 
     split, anchor = world.competition.split, world.competition.anchors.get(name="bias")
-    secrets = [
-        HIDDEN_RATING[:6],
-        str(SEED),
-        r"0\.765[34]",
-        r"0\.432[12]",
-        r"0\.61234",
-        f"{anchor.test_rmse:.4f}",
-    ]
-    secrets += [split.solution_key, *split.files.values_list("key", flat=True), r",\"?quiz\"?\r?\n"]
-    secrets += [str(LADDER_HIDES)] * (feedback == "ladder")
+    numbers = [HIDDEN_RATING[:6], "0.7653", "0.7654", "0.4321", "0.4322", "0.61234"]
+    numbers += [f"{anchor.test_rmse:.4f}", str(anchor.test_rmse)[:6]]  # rounded, and in full
+    numbers += [str(LADDER_HIDES)] * (feedback == "ladder")
+    keys = [str(SEED), split.solution_key, *split.files.values_list("key", flat=True)]
+    secrets = [*map(number_starting_with, numbers), *map(re.escape, keys), r",\"?quiz\"?\r?\n"]
     original_ids = [r"person\d+@", r"sku-\d"]
 
     def leaks(role):
         pattern = re.compile("|".join(secrets + original_ids * (role != "organizer")))
         served = everything_served(world, stage, role)
-        return {(url, found[0]) for url, text in served if (found := pattern.search(text))}
+        return {(url, found[0]) for url, text in served for found in pattern.finditer(text)}
 
     assert {role: leaks(role) for role in stage.accounts} == {role: set() for role in stage.accounts}
     assert len(mail()) >= 5
@@ -97,4 +105,5 @@ def test_nothing_hidden_is_served_or_mailed_before_the_results_are_final(world, 
     assert not re.search("|".join(secrets + original_ids), "\n".join(written))
 
     world.finish()
-    assert ("/c/prize/leaderboard/", "0.4322") in leaks("anonymous")
+    now_public = {found for url, found in leaks("anonymous") if url == "/c/prize/leaderboard/"}
+    assert now_public >= {"0.4322", f"{anchor.test_rmse:.4f}"}
