@@ -8,7 +8,7 @@ from tests.support.servers import S3_KEYS, all_three
 
 
 def main():
-    tests = sys.argv[1:] or ["--numprocesses=2", "tests/production", "tests/platform"]
+    tests = sys.argv[1:] or ["--numprocesses=2", "tests/production", "tests/platform", "tests/releases"]
     with all_three() as servers:
         return subprocess.call([sys.executable, "-m", "pytest", *tests], env=os.environ | S3_KEYS | servers)
 
