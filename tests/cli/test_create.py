@@ -39,3 +39,14 @@ def test_a_deadline_that_the_clocks_skip_is_refused(site, ratings_file):
     options = ("--deadline", "2090-03-26 02:30", "--time-zone", "Europe/Berlin")
     done = site.run("create", "prize", "--ratings", ratings_file, *options)
     assert (done.returncode, "may not exist" in done.stderr) == (2, True)
+
+
+def test_create_demo_and_split_refuse_a_wild_rating_in_the_same_words(site, ratings_file, tmp_path):
+    ratings_file.write_text(ratings_file.read_text() + "ann,sku-1,99999999,1000000000\n")
+    commands = [
+        ("create", "wild", "--ratings", ratings_file),
+        ("demo", "--port", "0", "--ratings", ratings_file),
+        ("split", ratings_file, "--out", tmp_path / "split"),
+    ]
+    (message,) = {site.run(*command).stderr for command in commands}
+    assert "1 row rated 99999999" in message

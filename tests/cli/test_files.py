@@ -82,3 +82,7 @@ def test_a_scale_has_two_bounds_in_order():
 def test_the_commands_and_the_limits_load_without_numpy():
     code = "import sys, tenpercent.cli.files, tenpercent_scoring.limits; print('numpy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+def test_split_says_how_many_items_the_catalogue_has():
+    assert "1 of 40 rated items have a row" in run("split download.zip --out split").stderr

@@ -2,7 +2,7 @@ from typing import Any, Literal
 
 from django.core.files.uploadedfile import UploadedFile
 from django.shortcuts import get_object_or_404
-from ninja import Router, Schema
+from ninja import Field, Router, Schema
 from ninja.responses import Status as Answer
 from pydantic import FiniteFloat
 
@@ -30,7 +30,10 @@ class DatasetState(Schema):
     problem: str
     checksum: str
     statistics: dict[str, Any]
-    report: dict[str, Any]
+    report: dict[str, Any] = Field(
+        description="How the files were understood. `notices` has all that needs a look. `files` has each "
+        "file's `role`, `rows`, `columns`, first rows (`preview`), `notices`, and how its ids `match`."
+    )
     item_columns: list[str]
     user_columns: list[str]
 

@@ -104,14 +104,14 @@ def create(
     )
     with progress_bar() as progress:
         reading = read_files({"ratings": ratings, **extras.paths()}, options, progress)
-        notices = [*reading.report["notices"], *extras.notices(list(reading.report["user_columns"]) or None)]
+        notify([*reading.report["notices"], *extras.notices(list(reading.report["user_columns"]) or None)])
         cut = cut_contents(reading.contents, SplitRule(**plan.split_rule), seed)
         made = launch(
             plan, dataset, reading, cut, account, as_draft=draft, accept_reuse=reuse, progress=progress
         )
 
     preview = Preview(**made.split.preview)
-    notify([*notices, *(preview.warnings if as_json else [])])
+    notify(preview.warnings if as_json else [])
     invitation = invitation_path(made.invitation_key) if made.entry == Entry.LINK else None
     lines = [*preview.lines(), f"Created /c/{slug}/{', as a draft' * draft}."]
     lines += (

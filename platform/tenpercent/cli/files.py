@@ -52,33 +52,33 @@ def split(
     as_json: JsonFlag = False,
 ) -> None:
     """Split ratings into public files and a private solution."""
-    from tenpercent_scoring.reading.companions import read_companions
-    from tenpercent_scoring.reading.ratings import read_ratings
+    from tenpercent_scoring.splitting.intake import read_dataset
     from tenpercent_scoring.splitting.manifest import PRIVATE
     from tenpercent_scoring.splitting.preview import preview_split
     from tenpercent_scoring.splitting.publishing import refuse_to_overwrite, write_split
     from tenpercent_scoring.splitting.split import split_ratings
 
     refuse_to_overwrite(out)
-    items, users, implicit = read_companions({"ratings": ratings, **extras.paths()})
-    notify(extras.notices(list(users.columns) if users else None))
     with progress_bar() as progress:
-        file = read_ratings(ratings, options, progress=progress)
+        intake = read_dataset({"ratings": ratings, **extras.paths()}, options, progress)
+        companions = intake.companions
+        user_columns = list(companions.users.columns) if companions.users else None
+        notify([*intake.notices, *extras.notices(user_columns)])
         progress(0, "Splitting")
-        result = split_ratings(file.ratings, rule, seed)
+        result = split_ratings(intake.file.ratings, rule, seed)
         write_split(
             result,
             out,
-            items=items,
-            users=users,
-            implicit=implicit,
+            items=companions.items,
+            users=companions.users,
+            implicit=companions.implicit,
             item_columns=extras.publish_item or None,
             user_columns=extras.publish_user or [],
             terms=extras.terms,
             progress=progress,
         )
     preview = preview_split(result)
-    notify([*file.notices, *(preview.warnings if as_json else [])])
+    notify(preview.warnings if as_json else [])
     lines = [*preview.lines(), f"Written to {out}. Publish everything but {out / PRIVATE}."]
     report(preview.as_json(), "\n".join(lines), as_json=as_json)
 

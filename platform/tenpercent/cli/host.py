@@ -58,8 +58,9 @@ def demo(
 
     paths = {role: path for role, path in (("ratings", ratings), ("items", items)) if path}
     reading = read_files(paths, options) if paths else None
+    notify(reading.report["notices"] if reading else [])
     made = prepare_demo(reading, ratings.name if ratings else "Generated ratings")
-    notify([*(reading.report["notices"] if reading else []), *made.notices])
+    notify(made.notices)
     del reading
     logins = {"organizer": made.organizer, "participant": made.participant}
     text = "\n".join(

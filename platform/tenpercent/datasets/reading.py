@@ -12,10 +12,8 @@ from tenpercent.datasets.models import Dataset
 from tenpercent.scratch import scratch_folder
 from tenpercent_scoring.catalogue import STANDARD_ITEM_COLUMNS, Catalogue
 from tenpercent_scoring.progress import Progress, silent
-from tenpercent_scoring.reading.companions import read_companions
 from tenpercent_scoring.reading.options import GUESS_EVERYTHING, ReadOptions
-from tenpercent_scoring.reading.ratings import read_ratings
-from tenpercent_scoring.splitting.ready_made import read_ready_made
+from tenpercent_scoring.splitting.intake import read_dataset
 from tenpercent_scoring.storing import checksum
 from tenpercent_scoring.summary import summarize
 from tenpercent_scoring.synth import write_synthetic
@@ -29,24 +27,13 @@ class Reading:
 
 
 def read_files(paths: Mapping[str, Path], options: ReadOptions, progress: Progress = silent) -> Reading:
-    """`paths` has `ratings`, and any of `items`, `users` and `implicit`.
-
-    With a `solution`, and any of `qualifying` and `probe`, it is a ready-made split whose train is `ratings`.
-    """
-    if "solution" in paths:
-        file, parts = read_ready_made(
-            paths["ratings"],
-            paths["solution"],
-            qualifying=paths.get("qualifying"),
-            probe=paths.get("probe"),
-            options=options,
-            progress=progress,
-        )
-    else:
-        file, parts = read_ratings(paths["ratings"], options, progress=progress), None
-    items, users, implicit = read_companions(paths)
+    """Reads and checks the files of a dataset. `read_dataset` tells which `paths` there are."""
+    intake = read_dataset(paths, options, progress)
+    file, companions = intake.file, intake.companions
+    items, users, implicit = companions.items, companions.users, companions.implicit
     report = {
-        "notices": file.notices,
+        "notices": intake.notices,
+        "files": [{"role": role, **asdict(report)} for role, report in intake.reports.items()],
         "columns": file.columns,
         "header": file.header,
         "preview": file.preview,
@@ -55,7 +42,8 @@ def read_files(paths: Mapping[str, Path], options: ReadOptions, progress: Progre
         "user_columns": _first_values(users),
         "implicit": len(implicit) if implicit else 0,
     }
-    return Reading(Contents(file.ratings, items, users, implicit, parts), checksum(file.ratings), report)
+    contents = Contents(file.ratings, items, users, implicit, intake.parts)
+    return Reading(contents, checksum(file.ratings), report)
 
 
 def generate(size: str, progress: Progress = silent) -> Reading:
@@ -76,6 +64,18 @@ def fill(dataset: Dataset, reading: Reading) -> None:
     dataset.item_columns = dataset.item_columns or standard
     if dataset.is_generated:  # only invented users' features are published without being picked
         dataset.user_columns = list(reading.report["user_columns"])
+
+
+def was_checked(dataset: Dataset) -> bool:
+    """False if it was read by a version that did not yet check its files against each other."""
+    return "files" in dataset.report
+
+
+def forget_hidden_rows(dataset: Dataset) -> None:
+    """Take the solution's first rows, which only the review needs, out of the report."""
+    for file in dataset.report["files"]:
+        if file["role"] == "solution":
+            file["preview"] = []
 
 
 def _first_values(catalogue: Catalogue | None) -> dict[str, str]:

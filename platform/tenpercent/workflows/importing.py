@@ -27,6 +27,8 @@ from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.progress import Progress
 from tenpercent_scoring.reading.options import ReadOptions
 
+UNCHECKED = "An earlier version read these files, and checked less. Read them again before you confirm."
+
 
 def upload_dataset(owner: Account, name: str, uploads: "Mapping[str, File[Any]]") -> Dataset:
     require_right_to_organize(owner)
@@ -53,11 +55,14 @@ def confirm(dataset: Dataset, item_columns: Sequence[str], user_columns: Sequenc
     with _locked(dataset.pk) as dataset:
         if dataset.status != Dataset.State.REVIEW:
             raise Refusal("This dataset is not waiting to be reviewed.")
+        if not reading.was_checked(dataset):
+            raise Refusal(UNCHECKED)
         offered = dataset.report
         if {*item_columns} - {*offered["item_columns"]} or {*user_columns} - {*offered["user_columns"]}:
             raise Invalid("Pick from the columns that the files have.")
         dataset.item_columns, dataset.user_columns = list(item_columns), list(user_columns)
         dataset.terms = terms
+        reading.forget_hidden_rows(dataset)
         _make_ready(dataset)
 
 

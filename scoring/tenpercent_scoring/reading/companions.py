@@ -1,23 +1,87 @@
-"""The files that may come with ratings."""
+"""The files that may come with ratings, and how well their ids match."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 from tenpercent_scoring.catalogue import Catalogue, CatalogueKind
+from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.ratings import Pairs
+from tenpercent_scoring.reading import matching
 from tenpercent_scoring.reading.catalogue import find_catalogue, read_catalogue
-from tenpercent_scoring.reading.pairs import read_pairs
+from tenpercent_scoring.reading.options import ReadOptions
+from tenpercent_scoring.reading.pairs import read_pairs_with_report
+from tenpercent_scoring.reading.ratings import RatingsFile
+from tenpercent_scoring.reading.reports import PREVIEW_ROWS, FileReport, Match, as_rows
+from tenpercent_scoring.wording import counted, printable
+
+_PREVIEW_COLUMNS = 4
 
 
-def read_companions(paths: Mapping[str, Path]) -> tuple[Catalogue | None, Catalogue | None, Pairs | None]:
-    """`items`, `users` and `implicit`. A catalogue that is not given is looked for beside the `ratings`."""
+@dataclass(frozen=True)
+class Companions:
+    items: Catalogue | None
+    users: Catalogue | None
+    implicit: Pairs | None
+    reports: dict[str, FileReport]
 
-    def catalogue(kind: CatalogueKind) -> Catalogue | None:
-        given = paths.get(f"{kind}s")
-        return read_catalogue(given, kind) if given else find_catalogue(paths["ratings"], kind)
 
-    return (
-        catalogue("item"),
-        catalogue("user"),
-        read_pairs(paths["implicit"]) if "implicit" in paths else None,
+def read_companions(paths: Mapping[str, Path], file: RatingsFile, options: ReadOptions) -> Companions:
+    """Reads `items`, `users` and `implicit`, and refuses one that has no id in common with the ratings.
+
+    A catalogue that is not given is looked for beside the `ratings`, and left out if it does not match.
+    """
+    items, item_report = _catalogue(paths, "item", file)
+    users, user_report = _catalogue(paths, "user", file)
+    implicit, report = _implicit(paths["implicit"], file, options) if "implicit" in paths else (None, None)
+    reports = {"items": item_report, "users": user_report, "implicit": report}
+    return Companions(items, users, implicit, {role: found for role, found in reports.items() if found})
+
+
+def _catalogue(
+    paths: Mapping[str, Path], kind: CatalogueKind, file: RatingsFile
+) -> tuple[Catalogue | None, FileReport | None]:
+    given = paths.get(f"{kind}s")
+    catalogue = read_catalogue(given, kind) if given else find_catalogue(paths["ratings"], kind)
+    if catalogue is None:
+        return None, None
+    name = given.name if given else f"{kind}s in {paths['ratings'].name}"
+    rated = file.ratings.item_ids if kind == "item" else file.ratings.user_ids
+    lacking = rated.filter(~matching.is_in(catalogue.ids, rated))
+    strangers = catalogue.ids.filter(~matching.is_in(rated, catalogue.ids))
+    matched, examples = len(rated) - len(lacking), matching.first_ids(lacking)
+    summary = f"{matched:,} of {counted(len(rated), f'rated {kind}')} have a row here."
+    summary += matching.such_as("Missing", examples)
+    if len(strangers):
+        lead = f"No rating goes with {counted(len(strangers), 'row')}"
+        summary += matching.such_as(lead, matching.first_ids(strangers))
+    summary += matching.lost_zeros(kind, rated, catalogue.ids)
+    if given and not matched:
+        raise InputError(f"No id in {name} appears in the ratings. Correct it, or leave it out. {summary}")
+
+    shown = {kind: catalogue.ids, **dict(islice(catalogue.columns.items(), _PREVIEW_COLUMNS))}
+    report = FileReport(
+        name=name,
+        rows=len(catalogue),
+        fields=list(shown),
+        preview=as_rows(
+            {
+                label: [printable(cell) for cell in cells[:PREVIEW_ROWS].to_pylist()]
+                for label, cells in shown.items()
+            }
+        ),
+        notices=[summary] * bool(examples) + ["None of it is used."] * (not matched),
+        match=Match(matched, len(rated), examples, summary),
     )
+    return catalogue if matched else None, report
+
+
+def _implicit(path: Path, file: RatingsFile, options: ReadOptions) -> tuple[Pairs, FileReport]:
+    pairs, report = read_pairs_with_report(path, options.without_times(), like=file.column_map)
+    match = matching.match_pairs(file.ratings, file.report.name, pairs, report.name)
+    match = replace(match, summary=match.summary + matching.lost_zeros_in_pairs(file.ratings, pairs))
+    if not match.matched:
+        raise InputError(f"No row of {report.name} can be used. Correct it, or leave it out. {match.summary}")
+    notices = [f"{match.summary} Rows that do not match are not published."] if match.examples else []
+    return pairs, replace(report, notices=[*report.notices, *notices], match=match)

@@ -1,8 +1,8 @@
 """What a person can say about a ratings file when the reader cannot tell, or guesses wrong."""
 
 import math
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
 from tenpercent_scoring.errors import InputError
 
@@ -40,6 +40,9 @@ class ReadOptions:
             role: getattr(self, f"{role}_column") for role in ("user", "item", "rating", "time", "weight")
         }
         return {role: column for role, column in chosen.items() if column}
+
+    def without_times(self) -> Self:
+        return replace(self, time_column=NO_COLUMN)
 
 
 GUESS_EVERYTHING = ReadOptions()

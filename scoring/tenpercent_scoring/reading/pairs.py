@@ -1,18 +1,31 @@
 from tenpercent_scoring.ratings import Pairs
+from tenpercent_scoring.reading.carrying import ColumnMap, carry_columns
 from tenpercent_scoring.reading.collecting import PairCollector
 from tenpercent_scoring.reading.columns import assign_roles
 from tenpercent_scoring.reading.containers import Source
 from tenpercent_scoring.reading.kinds import PAIRS
 from tenpercent_scoring.reading.opening import open_table
 from tenpercent_scoring.reading.options import GUESS_EVERYTHING, ReadOptions
+from tenpercent_scoring.reading.reports import FileReport, report_on
 
 
 def read_pairs(source: Source, *, name: str | None = None, options: ReadOptions = GUESS_EVERYTHING) -> Pairs:
     """Every row, in the file's order, repeats included. A rating column is never read."""
+    return read_pairs_with_report(source, options, name=name)[0]
+
+
+def read_pairs_with_report(
+    source: Source, options: ReadOptions, *, name: str | None = None, like: ColumnMap | None = None
+) -> tuple[Pairs, FileReport]:
+    """With `like`, the columns in `options` are those of that other file."""
     chosen = {role: column for role, column in options.columns.items() if role in ("user", "item", "time")}
     with open_table(source, name, PAIRS) as table:
-        columns = assign_roles(table, PAIRS, chosen).columns
-        collector = PairCollector(table, columns, options.date_order)
-        for batch in table.batches(list(columns.values())):
+        if like:
+            chosen = carry_columns(like, options.columns, table, PAIRS)
+        roles = assign_roles(table, PAIRS, chosen)
+        collector = PairCollector(table, roles.columns, options.date_order)
+        for batch in table.batches(list(roles.columns.values())):
             collector.add(batch)
-        return collector.finish()
+        pairs = collector.finish()
+    columns = {role: table.labels[n] for role, n in roles.columns.items()}
+    return pairs, report_on(table.name, pairs, columns, [*table.notices, *roles.notices])

@@ -9,19 +9,22 @@ from numpy.typing import NDArray
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.keys import codes_in, latest_rows
 from tenpercent_scoring.progress import Progress, silent
+from tenpercent_scoring.qualifying import Qualifying
 from tenpercent_scoring.ratings import Pairs, Ratings, Scale
+from tenpercent_scoring.reading.carrying import ColumnMap, carry_columns
 from tenpercent_scoring.reading.cells import as_numbers, as_text
 from tenpercent_scoring.reading.collecting import GrowingArray, PairCollector
 from tenpercent_scoring.reading.columns import assign_roles
 from tenpercent_scoring.reading.containers import Source
 from tenpercent_scoring.reading.kinds import RATINGS
+from tenpercent_scoring.reading.matching import first_pairs
 from tenpercent_scoring.reading.opening import open_table
 from tenpercent_scoring.reading.options import GUESS_EVERYTHING, ReadOptions
+from tenpercent_scoring.reading.reports import FileReport, Row, report_on
 from tenpercent_scoring.reading.table import Table
-from tenpercent_scoring.reading.unrated import unrated_notices
-from tenpercent_scoring.wording import counted
+from tenpercent_scoring.reading.unrated import dropped_notices, unrated_notices
+from tenpercent_scoring.wording import counted, with_examples
 
-PREVIEW_ROWS = 5
 _LARGEST = 1e15
 _SUMMARY_LABELS = ("total", "totals", "grand total", "sum", "average", "mean")
 _SETS = pa.array(["test", "quiz"])
@@ -30,14 +33,25 @@ _SETS = pa.array(["test", "quiz"])
 @dataclass(frozen=True)
 class RatingsFile:
     ratings: Ratings
-    notices: list[str]
+    report: FileReport
     duplicates: int
-    columns: dict[str, str]
-    """The file's column for each of user, item, rating and, where there is one, time, weight and set."""
+    column_map: ColumnMap
     header: list[str]
-    preview: list[dict[str, str | float]]
     is_quiz: NDArray[np.bool_] | None = None
     """For a solution: a file with a `set` column that says `quiz` or `test`."""
+
+    @property
+    def notices(self) -> list[str]:
+        return self.report.notices
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """The file's column for each of user, item, rating and, where there is one, time, weight and set."""
+        return self.report.columns
+
+    @property
+    def preview(self) -> list[Row]:
+        return self.report.preview
 
 
 def read_ratings(
@@ -46,16 +60,25 @@ def read_ratings(
     *,
     name: str | None = None,
     progress: Progress = silent,
+    like: ColumnMap | None = None,
+    refuse_conflicts: bool = False,
 ) -> RatingsFile:
+    """Reads a file of ratings. A pair that is rated twice keeps its latest rating, unless `refuse_conflicts`.
+
+    With `like`, the columns in `options` are those of that other file.
+    """
     with open_table(source, name, RATINGS) as table:
-        roles = assign_roles(table, RATINGS, options.columns)
+        chosen = carry_columns(like, options.columns, table, RATINGS) if like else options.columns
+        roles = assign_roles(table, RATINGS, chosen)
         columns = {role: n for role, n in roles.columns.items() if role != "set" or _holds_sets(table, n)}
         fields, notices = _collect(table, columns, options, progress)
 
     progress(0.9, "Looking for pairs that were rated twice")
-    keep = latest_rows(Pairs(**{field: fields[field] for field in Pairs.__dataclass_fields__}))
+    keep = latest_rows(_pairs(fields))
     duplicates = len(keep) - int(np.count_nonzero(keep))
     if duplicates:
+        if refuse_conflicts:
+            _refuse_conflicts(table.name, fields, keep)
         which = "latest" if "time" in columns else "last"
         notices.append(f"Dropped {counted(duplicates, 'duplicate')}: a pair keeps only its {which} rating.")
         for field in fields:  # one at a time, so that each old array is freed before the next copy
@@ -69,15 +92,31 @@ def read_ratings(
     if (last_user := ratings.user_ids[ratings.users[-1]].as_py()).casefold() in _SUMMARY_LABELS:
         notices.append(f"The last row was read as a user named {last_user}. If it is a summary, delete it.")
     progress(1, "Read")
+    labels = {role: table.labels[n] for role, n in columns.items()}
     return RatingsFile(
         ratings=ratings,
-        notices=[*table.notices, *roles.notices, *notices],
+        report=report_on(table.name, ratings, labels, [*table.notices, *roles.notices, *notices]),
         duplicates=duplicates,
-        columns={role: table.labels[n] for role, n in columns.items()},
+        column_map=ColumnMap(table.name, table.labels if table.header else None, table.width, columns),
         header=table.labels,
-        preview=_preview(ratings),
         is_quiz=is_quiz,
     )
+
+
+def _pairs(fields: dict[str, Any]) -> Pairs:
+    return Pairs(**{field: fields[field] for field in Pairs.__dataclass_fields__})
+
+
+def _refuse_conflicts(name: str, fields: dict[str, Any], keep: NDArray[np.bool_]) -> None:
+    pairs = _pairs(fields)
+    kept_rows = np.flatnonzero(keep)[Qualifying.of(pairs).rows_of(pairs.users, pairs.items)]
+    answers = [fields[field] for field in ("values", "is_quiz") if fields[field] is not None]
+    differs = np.any([column != column[kept_rows] for column in answers], axis=0)
+    if count := int(np.count_nonzero(differs)):
+        problem = f"{name} has {counted(count, 'row')} whose pair is there again with another rating or set"
+        raise InputError(
+            with_examples(problem, first_pairs(pairs, differs), count) + "\nKeep one row for each pair."
+        )
 
 
 def _set_codes(cells: pa.Array) -> NDArray[np.int32]:
@@ -129,18 +168,4 @@ def _collect(
     fields |= vars(pairs.finish())
     fields["weights"] = weights.finish() if "weight" in columns else None
     fields["is_quiz"] = is_quiz.finish() if "set" in columns else None
-    return fields, [f"Dropped {counted(unrated, 'row')} rated {options.unrated:g}."] if unrated else []
-
-
-def _preview(ratings: Ratings) -> list[dict[str, str | float]]:
-    first = slice(PREVIEW_ROWS)
-    columns = {
-        "user": ratings.user_ids.take(ratings.users[first]).to_pylist(),
-        "item": ratings.item_ids.take(ratings.items[first]).to_pylist(),
-        "rating": ratings.values[first].tolist(),
-    }
-    if ratings.times is not None:
-        columns["time"] = [
-            str(time).replace("T", " ") for time in ratings.times[first].astype("datetime64[s]")
-        ]
-    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    return fields, dropped_notices(unrated, options.unrated)

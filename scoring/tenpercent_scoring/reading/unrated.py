@@ -3,7 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from tenpercent_scoring.reading.outliers import has_heavy_tail
 from tenpercent_scoring.wording import counted
+
+
+def dropped_notices(rows: int, unrated: float | None) -> list[str]:
+    return [f"Dropped {counted(rows, 'row')} rated {unrated:.15g}."] if rows else []
 
 
 def unrated_notices(values: NDArray[np.float64]) -> list[str]:
@@ -17,14 +22,16 @@ def unrated_notices(values: NDArray[np.float64]) -> list[str]:
         return int(np.count_nonzero(values == value))
 
     suspects = []
-    if high - below_high > below_high - low:
+    if high - below_high > below_high - low and not has_heavy_tail(
+        *np.unique(values[values < high], return_counts=True)
+    ):
         suspects.append(high)
     # Real ratings thin out towards the bottom of a scale, so a heap just below it means something else.
     heaped = low in (0, -1) and above_low >= 0.5 and count(low) > max(5 * count(above_low), len(values) / 20)
-    if heaped or above_low - low > high - above_low:
+    if heaped or (low <= 0 and above_low - low > high - above_low):
         suspects.append(low)
     return [
-        f"The value {value:g}, in {counted(count(value), 'row')}, stands apart from the other ratings. "
-        f"If it means 'unrated', drop it with --unrated {value:g}."
+        f"The value {value:.15g}, in {counted(count(value), 'row')}, stands apart from the other ratings. "
+        f"If it means 'unrated', drop it with --unrated {value:.15g}."
         for value in suspects
     ]

@@ -43,7 +43,10 @@ def write_split(
     terms: str = "",
     progress: Progress = silent,
 ) -> dict[str, Any]:
-    """Returns the manifest. `item_columns` defaults to those of title, year and genres that exist."""
+    """Returns the manifest. `item_columns` defaults to those of title, year and genres that exist.
+
+    A catalogue or implicit feedback that has no row for this split's users and items gives no file.
+    """
     refuse_to_overwrite(out)
     ratings = split.ratings
     extras: dict[str, Columns] = {}
@@ -64,6 +67,7 @@ def write_split(
         rows |= {
             name: write_csv(staging / name, list(table), [_labelled(split, table)])
             for name, table in extras.items()
+            if len(next(iter(table.values())))
         }
         if terms:
             (staging / TERMS).write_text(terms.strip() + "\n", encoding="utf-8")
@@ -166,11 +170,6 @@ def _features(
         )
     published = _published(catalogue.ids, rated, numbers)
     rows = _in_published_order(published)
-    if not len(rows):
-        raise InputError(
-            f"No id in the {kind} file appears in the ratings, whose {kind} ids look like "
-            f"{rated[0].as_py()!r}. Ids are compared as text, so 007 is not 7."
-        )
     table = {kind: published[rows]}
     return table | {as_text(name): _as_text(catalogue.columns[name].take(rows)) for name in columns}
 
@@ -179,8 +178,6 @@ def _implicit(pairs: Pairs, split: Split) -> Columns:
     users = _published(pairs.user_ids, split.ratings.user_ids, split.user_numbers)[pairs.users]
     items = _published(pairs.item_ids, split.ratings.item_ids, split.item_numbers)[pairs.items]
     known = (users > 0) & (items > 0)
-    if not known.any():
-        raise InputError("No row of the implicit feedback has a user and an item that appear in the ratings.")
     stride = len(split.item_numbers) + 1
     keys = np.unique(pair_keys(users[known], items[known], stride))
     return {"user": keys // stride, "item": keys % stride}

@@ -1,7 +1,8 @@
 """A split that somebody has already made. It keeps its ids and its sets."""
 
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,56 +11,55 @@ from numpy.typing import NDArray
 
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.keys import UNKNOWN, codes_in, order_by_numbers, text_ranks
-from tenpercent_scoring.progress import Progress, silent
-from tenpercent_scoring.qualifying import Qualifying
-from tenpercent_scoring.ratings import Pairs, Ratings, Scale
-from tenpercent_scoring.reading.options import GUESS_EVERYTHING, ReadOptions
-from tenpercent_scoring.reading.pairs import read_pairs
-from tenpercent_scoring.reading.predictions import read_predictions
+from tenpercent_scoring.ratings import Ratings, Scale
+from tenpercent_scoring.reading.answers import Answers, read_answers, read_answers_to
+from tenpercent_scoring.reading.options import ReadOptions
+from tenpercent_scoring.reading.pairs import read_pairs, read_pairs_with_report
 from tenpercent_scoring.reading.ratings import RatingsFile, read_ratings
-from tenpercent_scoring.reading.vocabulary import vocabularies_of
+from tenpercent_scoring.reading.reports import FileReport
+from tenpercent_scoring.splitting.agreement import compare_ids, require_apart, require_same_scale, rows_in
 from tenpercent_scoring.splitting.split import Part, Split, deal_quiz_and_test, secret_seed
 from tenpercent_scoring.spreadsheet import is_formula_id
 from tenpercent_scoring.wording import counted, printable
 
 
-def read_ready_made(
-    train: Path,
-    solution: Path,
-    *,
-    qualifying: Path | None = None,
-    probe: Path | None = None,
-    options: ReadOptions = GUESS_EVERYTHING,
-    progress: Progress = silent,
-) -> tuple[RatingsFile, NDArray[np.uint8]]:
-    """All the ratings, and the `Part` of each. Where the solution names no sets, all its rows are `QUIZ`."""
-    file = read_ratings(train, options, progress=progress)
-    shared = ReadOptions(scale=options.scale, date_order=options.date_order)
-    notices, pieces = list(file.notices), [file.ratings]
-    parts = [np.full(len(file.ratings), Part.TRAIN, np.uint8)]
-    if probe:
-        rows = _rows_in(file.ratings, read_pairs(probe, options=shared))
-        if (rows != UNKNOWN).all():
-            parts[0][rows] = Part.PROBE
-            notices.append(f"Took the probe's {counted(len(rows), 'row')} out of train, which had them too.")
-        else:
-            _require_apart(rows, probe, train)
-            pieces.append(read_ratings(probe, shared).ratings)
-            parts.append(np.full(len(pieces[-1]), Part.PROBE, np.uint8))
+@dataclass(frozen=True)
+class ReadyMade:
+    ratings: Ratings
+    parts: NDArray[np.uint8]
+    """The `Part` of each rating. Where the solution names no sets, all its rows are `QUIZ`."""
+    reports: dict[str, FileReport]
+    notices: list[str]
 
-    hidden, is_quiz = _read_hidden(solution, qualifying, shared)
-    for piece, path in zip(pieces, (train, probe or train), strict=False):
-        _require_apart(_rows_in(piece, hidden), solution, path)
+
+def complete_ready_made(train: RatingsFile, paths: Mapping[str, Path], options: ReadOptions) -> ReadyMade:
+    """Adds the `solution`, and any of `qualifying` and `probe`, to `train`, which was read from `ratings`.
+
+    The `options` that `train` was read with hold for every file. Refuses files that disagree.
+    """
+    published, reports, notices = [(train.report.name, train.ratings)], {}, []
+    parts = [np.full(len(train.ratings), Part.TRAIN, np.uint8)]
+    if "probe" in paths:
+        probe, reports["probe"] = _read_probe(train, paths, options)
+        if isinstance(probe, Ratings):
+            published.append((reports["probe"].name, probe))
+            parts.append(np.full(len(probe), Part.PROBE, np.uint8))
+        else:
+            parts[0][probe] = Part.PROBE
+
+    answers, hidden_reports = _read_hidden(train, paths, options)
+    hidden, is_quiz, name = answers.ratings, answers.is_quiz, answers.report.name
+    require_same_scale(train, hidden, name, options)
+    for other, piece in published:
+        require_apart(piece, other, hidden, name)
     if len(hidden) < 2:
-        raise InputError(f"{solution.name} needs at least a row for the quiz and one for the test.")
-    if is_quiz is None or is_quiz.all():
+        raise InputError(f"{name} needs at least a row for the quiz and one for the test.")
+    if is_quiz is None or is_quiz.all() or not is_quiz.any():
         is_quiz = np.ones(len(hidden), np.bool_)
-        notices.append(
-            f"{solution.name} does not say which rows are quiz and test: they are dealt at random."
-        )
-    pieces.append(hidden)
+        notices.append(f"{name} does not say which rows are quiz and test: they are dealt at random.")
     parts.append(np.where(is_quiz, Part.QUIZ, Part.TEST).astype(np.uint8))
 
+    pieces = [*(piece for _, piece in published), hidden]
     ratings = _joined(pieces, options.scale)
     if ratings.times is None and any(piece.times is not None for piece in pieces):
         notices.append("Only some of the files have times, so none are published.")
@@ -68,7 +68,7 @@ def read_ready_made(
             raise InputError(
                 f"A spreadsheet would run the id {printable(formula)}, so it cannot be published."
             )
-    return replace(file, ratings=ratings, notices=notices), np.concatenate(parts)
+    return ReadyMade(ratings, np.concatenate(parts), reports | hidden_reports, notices)
 
 
 def as_split(ratings: Ratings, parts: NDArray[np.uint8], seed: int | None = None) -> Split:
@@ -95,41 +95,41 @@ def _sort_ranks(ids: pa.StringArray) -> NDArray[np.int32]:
     return text_ranks(ids) + np.int32(1)
 
 
+def _read_probe(
+    train: RatingsFile, paths: Mapping[str, Path], options: ReadOptions
+) -> tuple[Ratings | NDArray[np.int32], FileReport]:
+    """The probe's own ratings or, where it only lists pairs of `train` as Netflix's does, their rows."""
+    pairs, report = read_pairs_with_report(paths["probe"], options.without_times(), like=train.column_map)
+    report = compare_ids(train, pairs, report)
+    rows = listed = rows_in(train.ratings, pairs)
+    if options.unrated is not None and (rows == UNKNOWN).any() and (rows != UNKNOWN).any():
+        listed = rows_in(read_pairs(paths["ratings"], options=options), pairs)
+    if (listed != UNKNOWN).all():
+        rows = np.unique(rows[rows != UNKNOWN])
+        if len(rows) == len(train.ratings):
+            raise InputError(f"{report.name} has every pair of {train.report.name}, which leaves no train.")
+        notice = f"Took the probe's {counted(len(rows), 'row')} out of train, which had them too."
+        return rows, replace(report, rows=len(rows), notices=[*report.notices, notice])
+
+    require_apart(train.ratings, train.report.name, pairs, report.name)
+    file = read_ratings(paths["probe"], options, like=train.column_map)
+    require_same_scale(train, file.ratings, report.name, options)
+    return file.ratings, compare_ids(train, file.ratings, file.report)
+
+
 def _read_hidden(
-    solution: Path, qualifying: Path | None, options: ReadOptions
-) -> tuple[Ratings, NDArray[np.bool_] | None]:
-    if qualifying is None:
-        file = read_ratings(solution, options)
-        return file.ratings, file.is_quiz
-    pairs = Qualifying.of(read_pairs(qualifying, options=options))
-    values, is_quiz = read_predictions(pairs, solution).values, None
-    with suppress(InputError):  # a bare column of ratings is no ratings file, and names no sets
-        is_quiz = _sets_in_order_of(pairs, read_ratings(solution, options))
-    return Ratings(**pairs.pair_fields(), values=values, scale=Scale(values.min(), values.max())), is_quiz
-
-
-def _sets_in_order_of(pairs: Qualifying, solution: RatingsFile) -> NDArray[np.bool_] | None:
-    """Ids are matched as they were for the ratings, so a spreadsheet's 7 still stands for 007."""
-    if solution.is_quiz is None:
-        return None
-    hidden, vocabularies = solution.ratings, vocabularies_of(pairs)
-    users = vocabularies["user"].codes(hidden.user_ids)[hidden.users]
-    items = vocabularies["item"].codes(hidden.item_ids)[hidden.items]
-    return np.isin(np.arange(len(pairs)), pairs.rows_of(users, items)[solution.is_quiz])
-
-
-def _rows_in(table: Pairs, wanted: Pairs) -> NDArray[np.int32]:
-    """The row of `table` that has each of the `wanted` pairs, or `UNKNOWN`."""
-    users = codes_in(table.user_ids, wanted.user_ids)[wanted.users]
-    items = codes_in(table.item_ids, wanted.item_ids)[wanted.items]
-    return Qualifying.of(table).rows_of(users, items)
-
-
-def _require_apart(rows: NDArray[np.int32], file: Path, other: Path) -> None:
-    if shared := int(np.count_nonzero(rows != UNKNOWN)):
-        raise InputError(
-            f"{file.name} shares {counted(shared, 'pair')} with {other.name}, which gives them away."
-        )
+    train: RatingsFile, paths: Mapping[str, Path], options: ReadOptions
+) -> tuple[Answers, dict[str, FileReport]]:
+    if "qualifying" not in paths:
+        answers = read_answers(paths["solution"], options, train.column_map)
+        return answers, {"solution": compare_ids(train, answers.ratings, answers.report)}
+    pairs, report = read_pairs_with_report(paths["qualifying"], options, like=train.column_map)
+    report = compare_ids(train, pairs, report)
+    answers = read_answers_to(pairs, report.name, paths["solution"], options, train.column_map)
+    if dropped := len(pairs) - len(answers.ratings):
+        notice = f"Dropped {counted(dropped, 'row')} whose pair is repeated, or unrated in the solution."
+        report = replace(report, rows=len(answers.ratings), notices=[*report.notices, notice])
+    return answers, {"qualifying": report, "solution": answers.report}
 
 
 def _joined(pieces: list[Ratings], scale: tuple[float, float] | None) -> Ratings:
@@ -138,8 +138,6 @@ def _joined(pieces: list[Ratings], scale: tuple[float, float] | None) -> Ratings
     values = np.concatenate([piece.values for piece in pieces])
     times = [piece.times for piece in pieces if piece.times is not None]
     low, high = scale or (float(values.min()), float(values.max()))
-    if values.min() < low or values.max() > high:
-        raise InputError(f"The solution has ratings outside the scale of {low:g} to {high:g}.")
     return Ratings(
         users=np.concatenate([codes_in(user_ids, piece.user_ids)[piece.users] for piece in pieces]),
         items=np.concatenate([codes_in(item_ids, piece.item_ids)[piece.items] for piece in pieces]),

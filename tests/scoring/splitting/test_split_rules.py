@@ -1,16 +1,11 @@
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from tests.scoring.samples import read
-from tests.support.ratings import ratings_csv, rows_of
+from tests.support.ratings import ratings_csv
 
-from tenpercent_scoring.errors import InputError
-from tenpercent_scoring.reading.options import GUESS_EVERYTHING, ReadOptions
 from tenpercent_scoring.splitting.exposure import footprint, public_share
 from tenpercent_scoring.splitting.preview import preview_split
-from tenpercent_scoring.splitting.publishing import write_split
-from tenpercent_scoring.splitting.ready_made import as_split, read_ready_made
 from tenpercent_scoring.splitting.split import Part, split_ratings
 from tenpercent_scoring.splitting.split_rule import SplitRule
 
@@ -89,72 +84,3 @@ def test_the_public_share_is_what_the_files_of_two_splits_show():
     expected = len(hidden & pairs(first, Part.TRAIN, Part.PROBE)) / len(hidden)
     assert public_share(footprint(second), [(footprint(first), False)]) == expected
     assert public_share(footprint(second), [(footprint(first), True)]) == 1
-
-
-@pytest.fixture
-def ready_made(tmp_path):
-    def make(options=GUESS_EVERYTHING, **texts):
-        for role, text in texts.items():
-            (tmp_path / role).write_text(text)
-        paths = {role: tmp_path / role for role in texts}
-        file, parts = read_ready_made(paths.pop("train"), paths.pop("solution"), options=options, **paths)
-        write_split(as_split(file.ratings, parts), tmp_path / "out")
-        return lambda name: [tuple(row.values()) for row in rows_of((tmp_path / "out" / name).read_bytes())]
-
-    return make
-
-
-def test_netflixs_own_files_are_a_ready_made_split_whose_probe_leaves_train(ready_made):
-    table = ready_made(
-        train="1:\n9,4,2004-01-15\n10,2,2004-01-16\n2:\n9,5,2004-01-17\n",
-        probe="1:\n10\n",
-        qualifying="2:\n10,2005-01-01\n3:\n9,2005-01-02\n",
-        solution="2:\n3\n3:\n1\n",
-    )
-    assert table("train.csv") == [("9", "1", "4", "2004-01-15"), ("9", "2", "5", "2004-01-17")]
-    assert table("probe.csv") == [("10", "1", "2", "2004-01-16")]
-    assert [row[:3] for row in table("private/solution.csv")] == [("9", "3", "1"), ("10", "2", "3")]
-    assert sorted(row[3] for row in table("private/solution.csv")) == ["quiz", "test"]
-
-
-def test_a_solution_sorted_by_set_is_published_in_the_order_of_its_ids(ready_made):
-    table = ready_made(
-        train="user,item,rating\n1,9,4\n",
-        solution="user,item,rating,set\n3,1,1,quiz\n1,1,2,quiz\n4,1,3,test\n2,1,4,test\n",
-        qualifying="user,item\n4,1\n3,1\n2,1\n1,1\n",
-    )
-    assert [(row[0], row[3]) for row in table("private/solution.csv")] == [
-        ("1", "quiz"),
-        ("2", "test"),
-        ("3", "quiz"),
-        ("4", "test"),
-    ]
-
-
-def test_the_date_order_holds_for_every_file_of_a_ready_made_split(ready_made):
-    table = ready_made(
-        ReadOptions(date_order="day-first"),
-        train="user,item,rating,date\n1,1,4,01/02/2004\n",
-        probe="user,item,rating,date\n1,2,3,02/03/2004\n",
-        qualifying="user,item,date\n1,3,03/04/2004\n1,4,04/05/2004\n",
-        solution="5\n2\n",
-    )
-    assert table("probe.csv") == [("1", "2", "3", "2004-03-02")]
-    assert table("qualifying.csv") == [("1", "3", "2004-04-03"), ("1", "4", "2004-05-04")]
-
-
-def test_a_solution_that_lost_its_leading_zeros_keeps_its_sets(ready_made):
-    table = ready_made(
-        train="user,item,rating\n01,9,4\n",
-        qualifying="user,item\n01,1\n02,1\n03,1\n",
-        solution="user,item,rating,set\n2,1,2,quiz\n3,1,3,test\n1,1,1,test\n",
-    )
-    assert [row[2:] for row in table("private/solution.csv")] == [("1", "test"), ("2", "quiz"), ("3", "test")]
-
-
-@pytest.mark.parametrize(
-    ("hidden", "cause"), [("1,1,4\n2,2,3", "shares 1 pair"), ("=A1,1,4\n2,2,3", "spreadsheet")]
-)
-def test_a_ready_made_split_that_is_unsafe_to_publish_is_refused(ready_made, hidden, cause):
-    with pytest.raises(InputError, match=cause):
-        ready_made(train="user,item,rating\n1,1,4\n", solution=f"user,item,rating\n{hidden}\n")

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -5,6 +7,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
 from tenpercent.accounts.models import Account
+from tenpercent.datasets.reading import was_checked
 from tenpercent.jobs.queueing import jobs_of
 from tenpercent.uploads import require_at_most
 from tenpercent.web.forms import datasets as forms
@@ -61,12 +64,32 @@ def detail(request: HttpRequest, account: Account, dataset_id: int) -> HttpRespo
         "dataset": dataset,
         "job": jobs_of(importing.READ, dataset_id).last(),
         "problem": forms.in_form_words(dataset.problem),
-        "notices": [forms.in_form_words(notice) for notice in dataset.report.get("notices", [])],
+        **_review(dataset.report),
+        "unchecked": "" if was_checked(dataset) else importing.UNCHECKED,
         "reading": reading,
         "publishing": publishing,
         "used_by": dataset.competitions.count(),
     }
     return render(request, "datasets/detail.html", context)
+
+
+def _review(report: dict[str, Any]) -> dict[str, Any]:
+    """Each file with its own notices, and the notices that belong to no one file."""
+    # An earlier version reported on the ratings alone, and kept no more of them than this.
+    only_ratings = {**report, "role": "ratings", "fields": ["user", "item", "rating", "time"], "notices": []}
+    files = report.get("files", [only_ratings])
+    of_files = {notice for file in files for notice in file["notices"]}
+    return {
+        "notices": [forms.in_form_words(text) for text in report.get("notices", []) if text not in of_files],
+        "files": [_file_card(file) for file in files],
+    }
+
+
+def _file_card(file: dict[str, Any]) -> dict[str, Any]:
+    return file | {
+        "notices": [forms.in_form_words(text) for text in file["notices"]],
+        "cells": [[row.get(field, "") for field in file["fields"]] for row in file.get("preview", [])],
+    }
 
 
 @require_POST

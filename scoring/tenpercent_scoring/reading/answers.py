@@ -1,0 +1,134 @@
+"""Reading the hidden ratings of a ready-made split: its solution, and the qualifying file that it answers."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from tenpercent_scoring.errors import InputError
+from tenpercent_scoring.keys import UNKNOWN
+from tenpercent_scoring.qualifying import Qualifying
+from tenpercent_scoring.ratings import Pairs, Ratings, Scale
+from tenpercent_scoring.reading import matching
+from tenpercent_scoring.reading.carrying import ColumnMap
+from tenpercent_scoring.reading.columns import assign_roles
+from tenpercent_scoring.reading.kinds import PREDICTIONS
+from tenpercent_scoring.reading.opening import open_table
+from tenpercent_scoring.reading.options import ReadOptions
+from tenpercent_scoring.reading.pairs import read_pairs_with_report
+from tenpercent_scoring.reading.predictions import read_predictions
+from tenpercent_scoring.reading.ratings import read_ratings
+from tenpercent_scoring.reading.reports import FileReport, report_on
+from tenpercent_scoring.reading.unrated import dropped_notices, unrated_notices
+from tenpercent_scoring.reading.vocabulary import vocabularies_of
+from tenpercent_scoring.wording import counted, with_examples
+
+
+@dataclass(frozen=True)
+class Answers:
+    ratings: Ratings
+    is_quiz: NDArray[np.bool_] | None
+    report: FileReport
+
+
+def read_answers(solution: Path, options: ReadOptions, train: ColumnMap) -> Answers:
+    """Reads a solution that names its pairs. The columns in `options` are those of `train`."""
+    file = read_ratings(solution, options, like=train, refuse_conflicts=True)
+    return Answers(file.ratings, file.is_quiz, file.report)
+
+
+def read_answers_to(
+    qualifying: Pairs, name: str, solution: Path, options: ReadOptions, train: ColumnMap
+) -> Answers:
+    """Reads a solution under the ids and times of `qualifying`. A pair whose answer is unrated is dropped."""
+    pairs = Qualifying.of(qualifying)
+    if not _names_its_pairs(solution):
+        if repeats := len(qualifying) - len(pairs):
+            raise InputError(
+                f"{name} repeats {counted(repeats, 'pair')}, so {solution.name}, which does not name its "
+                "pairs, cannot be lined up with it. Remove the repeats from both."
+            )
+        return _read_in_order(pairs, solution, options)
+
+    answers = read_answers(solution, options, train)
+    with_unrated = read_pairs_with_report(solution, options.without_times(), like=train)[0]
+    _require_same_pairs(pairs, name, with_unrated, solution.name)
+    rows = _rows_in(pairs, answers.ratings)
+    if len(np.unique(rows)) < len(rows):
+        raise InputError(f"{solution.name} answers a pair twice, under ids such as 7 and 007.")
+    return replace(answers, ratings=_rated(pairs, rows, answers.ratings.values))
+
+
+def _names_its_pairs(solution: Path) -> bool:
+    """Otherwise it is a bare column of ratings, or has them in Netflix's blocks."""
+    with open_table(solution, None, PREDICTIONS) as table:
+        try:
+            return assign_roles(table, PREDICTIONS).columns.keys() >= {"user", "item"}
+        except InputError:
+            return table.width > 2
+
+
+def _read_in_order(pairs: Qualifying, solution: Path, options: ReadOptions) -> Answers:
+    read = read_predictions(pairs, solution)
+    rows = np.flatnonzero(read.values != options.unrated).astype(np.int32)
+    if not len(rows):
+        raise InputError(
+            f"{solution.name} has no ratings other than {options.unrated:g}, which means unrated."
+        )
+    ratings = _rated(pairs, rows, read.values[rows])
+    notices = [*read.notices, *dropped_notices(len(pairs) - len(rows), options.unrated)]
+    notices += [] if options.scale else unrated_notices(ratings.values)
+    return Answers(ratings, None, report_on(solution.name, ratings, {}, notices))
+
+
+def _rows_in(pairs: Qualifying, wanted: Pairs) -> NDArray[np.int32]:
+    """Ids are matched as they are for predictions, so a spreadsheet's 7 still stands for 007."""
+    vocabularies = vocabularies_of(pairs)
+    users = vocabularies["user"].codes(wanted.user_ids)[wanted.users]
+    return pairs.rows_of(users, vocabularies["item"].codes(wanted.item_ids)[wanted.items])
+
+
+def _require_same_pairs(pairs: Qualifying, name: str, answered: Pairs, solution_name: str) -> None:
+    rows = _rows_in(pairs, answered)
+    faults = (
+        (solution_name, name, answered, rows == UNKNOWN),
+        (name, solution_name, pairs, ~np.isin(np.arange(len(pairs)), rows)),
+    )
+    problems = [
+        with_examples(
+            f"{this} has {counted(count, 'pair')} that {other} lacks",
+            matching.first_pairs(table, wrong),
+            count,
+        )
+        for this, other, table, wrong in faults
+        if (count := int(wrong.sum()))
+    ]
+    if problems and (_rows_in(pairs, matching.exchanged(answered)) != UNKNOWN).all():
+        raise InputError(
+            f"Users and items look exchanged between {solution_name} and {name}. "
+            "Give each a header that names its columns."
+        )
+    if problems:
+        raise InputError("\n".join(problems))
+
+
+def _rated(pairs: Pairs, rows: NDArray[np.int32], values: NDArray[np.float64]) -> Ratings:
+    users, user_ids = _recoded(pairs.users[rows], pairs.user_ids)
+    items, item_ids = _recoded(pairs.items[rows], pairs.item_ids)
+    return Ratings(
+        users=users,
+        items=items,
+        user_ids=user_ids,
+        item_ids=item_ids,
+        times=None if pairs.times is None else pairs.times[rows],
+        values=values,
+        scale=Scale(float(values.min()), float(values.max())),
+    )
+
+
+def _recoded(codes: NDArray[np.int32], ids: pa.StringArray) -> tuple[NDArray[np.int32], pa.StringArray]:
+    """Without the ids that no row has any more."""
+    used, new_codes = np.unique(codes, return_inverse=True)
+    return new_codes.astype(np.int32), ids.take(used)

@@ -1,0 +1,58 @@
+"""How each file was understood, for the person who reviews a dataset."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from tenpercent_scoring.ratings import Pairs, Ratings
+
+PREVIEW_ROWS = 5
+
+Row = dict[str, str | float]
+
+
+@dataclass(frozen=True)
+class Match:
+    """How many of a file's ids, or pairs, belong to the ratings."""
+
+    matched: int
+    total: int
+    examples: list[str]
+    """Some of those that do not."""
+    summary: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileReport:
+    name: str
+    rows: int
+    """Those that are used, so without duplicates and unrated rows."""
+    fields: list[str]
+    """The keys of each row of `preview`, in order, which JSON need not keep."""
+    preview: list[Row]
+    columns: dict[str, str] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
+    match: Match | None = None
+
+
+def report_on(name: str, pairs: Pairs, columns: Mapping[str, str], notices: list[str]) -> FileReport:
+    first = slice(PREVIEW_ROWS)
+    cells = {
+        "user": pairs.user_ids.take(pairs.users[first]).to_pylist(),
+        "item": pairs.item_ids.take(pairs.items[first]).to_pylist(),
+    }
+    if isinstance(pairs, Ratings):
+        cells["rating"] = pairs.values[first].tolist()
+    if pairs.times is not None:
+        cells["time"] = [str(time).replace("T", " ") for time in pairs.times[first].astype("datetime64[s]")]
+    return FileReport(
+        name=name,
+        rows=len(pairs),
+        fields=list(cells),
+        preview=as_rows(cells),
+        columns=dict(columns),
+        notices=notices,
+    )
+
+
+def as_rows(cells: Mapping[str, list[str | float]]) -> list[Row]:
+    return [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]

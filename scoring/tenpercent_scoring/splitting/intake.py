@@ -1,0 +1,48 @@
+"""Reading all the files of a dataset and checking them, the same way for every command and page."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tenpercent_scoring.progress import Progress, silent
+from tenpercent_scoring.reading.companions import Companions, read_companions
+from tenpercent_scoring.reading.options import ReadOptions
+from tenpercent_scoring.reading.ratings import RatingsFile, read_ratings
+from tenpercent_scoring.reading.reports import FileReport
+from tenpercent_scoring.splitting.ready_made import complete_ready_made
+from tenpercent_scoring.splitting.suitability import check_suitability
+
+
+@dataclass(frozen=True)
+class Intake:
+    file: RatingsFile
+    """For a ready-made split, its ratings are those of all the sets."""
+    parts: NDArray[np.uint8] | None
+    companions: Companions
+    reports: dict[str, FileReport]
+    notices: list[str]
+    """Those of every file, and those on the dataset as a whole."""
+
+
+def read_dataset(paths: Mapping[str, Path], options: ReadOptions, progress: Progress = silent) -> Intake:
+    """Reads `ratings`, and any of `items`, `users` and `implicit`. Refuses what no competition could use.
+
+    With a `solution`, and any of `qualifying` and `probe`, it is a ready-made split whose train is `ratings`.
+    """
+    file = read_ratings(paths["ratings"], options, progress=progress)
+    parts, others, notices = None, {}, []
+    if "solution" in paths:
+        made = complete_ready_made(file, paths, options)
+        file = replace(file, ratings=made.ratings)
+        parts, others, notices = made.parts, made.reports, made.notices
+    notices += check_suitability(file.ratings, parts, has_scale=options.scale is not None)
+    companions = read_companions(paths, file, options)
+    reports = {"ratings": file.report} | {
+        role: replace(report, notices=[f"{report.name}: {notice}" for notice in report.notices])
+        for role, report in (others | companions.reports).items()
+    }
+    of_files = [notice for report in reports.values() for notice in report.notices]
+    return Intake(file, parts, companions, reports, [*of_files, *notices])
