@@ -1,0 +1,25 @@
+"""Reading a list of people, as a school exports it or as it is pasted from a mail program.
+
+It takes three steps, so that an organizer can correct the second: `read_roster_table`, `guess_columns`
+and `people_in`.
+"""
+
+from tenpercent_scoring.reading.containers import Source
+from tenpercent_scoring.reading.roster.columns import RosterColumns, guess_columns
+from tenpercent_scoring.reading.roster.people import Person, Roster, people_in
+from tenpercent_scoring.reading.roster.table import RosterTable, read_roster_table
+
+__all__ = [
+    "Person",
+    "Roster",
+    "RosterColumns",
+    "RosterTable",
+    "guess_columns",
+    "people_in",
+    "read_roster_table",
+]
+
+
+def read_roster(source: Source, *, name: str | None = None, most: int) -> list[Person]:
+    table = read_roster_table(source, name=name, max_rows=most)
+    return people_in(table, guess_columns(table)).people

@@ -1,0 +1,31 @@
+"""What the label of a roster's column says about it."""
+
+import re
+import unicodedata
+from enum import Enum
+
+_PERSON = "(student|pupil|participant|attendee|candidate|learner|member|employee|person)"
+_NUMBER = "(id|no|nr|num|number)"
+
+
+class Label(Enum):
+    """Each value is a pattern for the label in lower case, without accents, spaces or punctuation."""
+
+    PERSONAL_ID = (
+        f"({_PERSON}|sisuser|roll|reg|registration|enroll?ment|university|id){_NUMBER}+|matri[ck].*|rosterid"
+    )
+    ID = f"{_NUMBER}|uin|(?!group|class|team)[a-z]{{1,4}}id"
+    LOGIN = "(sis)?login(id|name)?|user(name)?"
+    NAME = (
+        f"{_PERSON}?s?(first|given|fore|middle|last|family|sur|full|vor|nach)?names?|{_PERSON}|first|last"
+        "|(pre)?nom|nombre|apellidos?"
+    )
+    EMAIL = f"{_PERSON}?e?mails?(address(es)?|adresse|id)?"
+    OTHER_NAME = ".+name"
+    """Such as "Display name", or "Course name"."""
+
+
+def meaning_of(label: str) -> Label | None:
+    without_remark = re.sub(r"\s[(\[].*", "", label[:100])
+    plain = re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", without_remark.replace("#", "no"))).casefold()
+    return next((each for each in Label if re.fullmatch(each.value, plain)), None)

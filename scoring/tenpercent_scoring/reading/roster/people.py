@@ -1,0 +1,101 @@
+"""The people in a roster, once its columns are chosen."""
+
+from dataclasses import dataclass
+
+from tenpercent_scoring.errors import InputError
+from tenpercent_scoring.reading.roster.addresses import ADDRESS, Mailbox, mailboxes_in
+from tenpercent_scoring.reading.roster.columns import RosterColumns, is_code, is_test_student
+from tenpercent_scoring.reading.roster.table import RosterTable
+from tenpercent_scoring.wording import listed, printable
+
+MAX_LENGTH = 254
+
+
+@dataclass(frozen=True)
+class Person:
+    id: str
+    name: str
+    email: str
+
+
+@dataclass(frozen=True)
+class Roster:
+    people: list[Person]
+    notices: list[str]
+    """Every row that was left out, and why."""
+
+
+def people_in(table: RosterTable, columns: RosterColumns) -> Roster:
+    """One person a row. Raises `InputError` for a row that could give someone another's place."""
+    if columns.id is None and columns.email is None:
+        raise InputError(
+            f"{table.name}: choose a column of ids or of e-mail addresses, to tell people apart."
+        )
+    read = [(row, _person(row, columns)) for row in table.rows]
+    ids_are_codes = {is_code(person.id) for _, person in read if person.email} == {True}
+    by_id: dict[str, Person] = {}
+    by_email: dict[str, Person] = {}
+    notices = []
+    for row, person in read:
+        if reason := _reason_to_leave_out(row, person, by_id, ids_are_codes):
+            notices.append(f"Left out the row {_quoted(row)}: {reason}.")
+        elif fault := _fault(person, by_id, by_email):
+            raise InputError(f"{table.name}: the row {_quoted(row)} {fault}.")
+        else:
+            by_id[person.id] = by_email[person.email] = person
+    if not by_id:
+        raise InputError(f"{table.name}: no row has an id or an e-mail address in the chosen columns.")
+    addresses = dict.fromkeys(each.lower() for row in table.rows for each in ADDRESS.findall(" ".join(row)))
+    if unused := [each for each in addresses if each not in by_email]:
+        notices.append(f"A row is one person with one address, so these are not used: {listed(unused)}.")
+    return Roster(list(by_id.values()), notices)
+
+
+def _person(row: list[str], columns: RosterColumns) -> Person:
+    mailboxes = [] if columns.email is None else mailboxes_in(row[columns.email])
+    mailbox = next(iter(mailboxes), Mailbox("", ""))
+    address = mailbox.address.lower()
+    name = " ".join(word for n in columns.names for word in row[n].split()) or mailbox.name
+    return Person(
+        address if columns.id is None or columns.id == columns.email else row[columns.id], name, address
+    )
+
+
+def _quoted(row: list[str]) -> str:
+    return f"'{printable(', '.join(filter(None, row)), 100)}'"
+
+
+def _reason_to_leave_out(
+    row: list[str], person: Person, by_id: dict[str, Person], ids_are_codes: bool
+) -> str | None:
+    if is_test_student(row):
+        return "it is Canvas's test student"
+    if not person.id and not person.email:
+        return "it has no id and no e-mail address"
+    if not person.email and ids_are_codes and not is_code(person.id):
+        return "it has no e-mail address, and its id is not like the others"
+    if (
+        (earlier := by_id.get(person.id))
+        and earlier.email == person.email
+        and person.name in ("", earlier.name)
+    ):
+        return "it repeats an earlier row"
+    return None
+
+
+def _fault(person: Person, by_id: dict[str, Person], by_email: dict[str, Person]) -> str | None:
+    if max(map(len, vars(person).values())) > MAX_LENGTH:
+        return f"has a cell of more than {MAX_LENGTH} characters"
+    if person.email and not ADDRESS.fullmatch(person.email):
+        return "has no valid e-mail address"
+    if not person.id:
+        return "has no id"
+    if person.email and (earlier := by_email.get(person.email)):
+        return f"has the e-mail address of an earlier, different row, {_described(earlier)}"
+    if earlier := by_id.get(person.id):
+        return f"has the id of an earlier, different row, {_described(earlier)}"
+    return None
+
+
+def _described(person: Person) -> str:
+    return _quoted(list(dict.fromkeys(vars(person).values())))
