@@ -1,7 +1,7 @@
 """The leaderboard as anyone may see it. Until the results are final, no test score leaves this module."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 
 from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
@@ -67,8 +67,18 @@ def ranks_of(competition: Competition, at: datetime | None = None) -> dict[int, 
     return _ranks(competition, at)
 
 
-def activity(competition: Competition) -> Activity:
-    return _activity(competition, timezone.now().replace(second=0, microsecond=0))
+def quiz_ranks(competition: Competition) -> dict[int, int]:
+    """Each team's rank on the quiz, also once the test orders the board."""
+    return _ranks(competition, competition.final_at)
+
+
+def activity(competition: Competition, at: datetime | None = None) -> Activity:
+    """The counts now, with the last 24 hours; or with `at`, as they stood then, with that calendar day."""
+    if at:
+        since = datetime.combine(at.astimezone(competition.zone), time(), competition.zone)
+    else:
+        since = timezone.now().replace(second=0, microsecond=0) - DAY
+    return _activity(competition, at, since)
 
 
 def _a_day_ago() -> datetime:
@@ -144,8 +154,7 @@ def _team_rows(
 
 
 @kept_by_revision(most=32)
-def _activity(competition: Competition, minute: datetime) -> Activity:
-    scored = competition.submissions.filter(IN_THE_RACE)
-    return Activity(
-        competition.teams.count(), scored.count(), scored.filter(received_at__gte=minute - DAY).count()
-    )
+def _activity(competition: Competition, at: datetime | None, since: datetime) -> Activity:
+    scored = competition.submissions.filter(IN_THE_RACE, Q(received_at__lte=at) if at else Q())
+    teams = len(ranks_of(competition, at)) if at else competition.teams.count()
+    return Activity(teams, scored.count(), scored.filter(received_at__gte=since).count())

@@ -15,7 +15,8 @@ class Axis:
     ticks: list[tuple[float, str]]
 
     def place(self, value: float) -> float:
-        return round(min(100, max(0, 100 * (value - self.low) / (self.high - self.low))), 2)
+        """From 0 to 100 along the axis, and beyond those for a value that it does not reach."""
+        return round(100 * (value - self.low) / (self.high - self.low), 2)
 
     def __contains__(self, value: float) -> bool:
         return self.low <= value <= self.high

@@ -23,6 +23,8 @@ class Chart:
     dots: list[Mark] = field(default_factory=list)
     rules: list[Mark] = field(default_factory=list)
     legend: list[tuple[str, str]] = field(default_factory=list)
+    off_chart: list[str] = field(default_factory=list)
+    """The tips of the dots that lie beyond the axes."""
     _labels: list[tuple[float, float]] = field(default_factory=list)
 
     @property
@@ -38,6 +40,7 @@ class Chart:
         return sum(len(label) + 2 for _, label in self.x.ticks) > 40
 
     def line(self, points: Iterable[tuple[float, float]], style: str, name: str = "") -> None:
+        """A line through the points. What lies beyond the axes is cut off when it is drawn."""
         path = " ".join(f"{self.x.place(x)},{self._down(y)}" for x, y in points)
         self.lines.append({"points": path, "style": style})
         if name:
@@ -54,6 +57,10 @@ class Chart:
         self.bars.append({**box, "tip": tip, "style": style})
 
     def dot(self, x: float, y: float, tip: str, style: str, label: str = "", link: str = "") -> None:
+        """A point. One that lies beyond the axes is named below the chart instead."""
+        if x not in self.x or y not in self.y:
+            self.off_chart.append(tip)
+            return
         across, down = self.x.place(x), self._down(y)
         # On a phone a label takes the whole width, so fewer of them fit.
         is_minor = any(abs(down - other) < LABEL_HEIGHT for _, other in self._labels)

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from django.urls import reverse
-from django.utils import timezone
 
 from tenpercent.competitions.calendar import local_time
 from tenpercent.competitions.models import Competition
 from tenpercent.standings.models import Analysis
+from tenpercent.standings.race import race_end
 from tenpercent.standings.rows import Row, landmark_rows
 from tenpercent.web.charts.axes import band_axis, number_axis, time_axis
 from tenpercent.web.charts.chart import Chart
@@ -24,12 +24,11 @@ def race_chart(competition: Competition, teams: Sequence[Row]) -> Chart | None:
     steps = list(competition.steps.filter(team__in=names).order_by("at", "pk"))
     if not steps:
         return None
-    now = timezone.now()
-    end = min(now, competition.closes_at or now)
-    landmarks = landmark_rows(competition, at=now)
+    end = race_end(competition)
+    landmarks = landmark_rows(competition, at=end)
     bests = [team.quiz_rmse for team in teams]
     levels = [row.quiz_rmse for row in landmarks if row.quiz_rmse < max(bests) or row in landmarks[:2]]
-    # Early tries can be so far off that they would flatten the rest. They are drawn at the top edge.
+    # Early tries can be so far off that they would flatten the rest, so the axis stops short of them.
     low, high = min(*bests, *levels, bests[0]), max(*bests, *levels, bests[0])
     ceiling = min(max(step.quiz_rmse for step in steps), high + max(high - low, 0.05 * high))
     chart = Chart(
@@ -45,7 +44,7 @@ def race_chart(competition: Competition, teams: Sequence[Row]) -> Chart | None:
         own, style = [step for step in steps if step.team_id == team.id], f"series-{number}"
         corners = [(at.timestamp(), step.quiz_rmse) for step in own for at in (step.at, step.until or end)]
         chart.line(corners, style, team.name)
-        for step in (step for step in own if step.quiz_rmse in chart.y):
+        for step in own:
             chart.dot(step.at.timestamp(), step.quiz_rmse, f"{team.name}: {step.quiz_rmse:.4f}", style)
     return chart
 
@@ -59,7 +58,7 @@ def quiz_against_test(competition: Competition, rows: Sequence[Row]) -> Chart:
         [(row.name, f"{row.quiz_rmse:.4f}", f"{row.score:.4f}") for row in rows],
         legend=[("Teams", "series-0"), ("Anchors", "anchor")],
     )
-    # One half is harder than the other for everybody. The anchors, which cannot overfit, show by how much.
+    # One set is harder than the other for everybody. The anchors, which cannot overfit, show by how much.
     gaps = sorted(row.score - row.quiz_rmse for row in rows if row.kind == "anchor") or [0]
     gap = gaps[len(gaps) // 2]
     start, end = max(chart.x.low, chart.y.low - gap), min(chart.x.high, chart.y.high - gap)

@@ -9,20 +9,20 @@ from django.shortcuts import get_object_or_404
 from tenpercent.jobs.models import UNFINISHED, Job
 from tenpercent.jobs.queueing import jobs_of
 from tenpercent.standings import board
+from tenpercent.standings.race import racing_teams
 from tenpercent.standings.rows import anchor_rows, next_anchor
 from tenpercent.web.charts.contest import breakdown_charts, quiz_against_test, race_chart
 from tenpercent.web.pages import in_competition, page_number, show
 from tenpercent.workflows.access import Visit
 from tenpercent.workflows.analysing import ANALYSE
 
-RACING_TEAMS = 8
 PLOTTED_TEAMS = 100
 
 
 @in_competition
 def race(request: HttpRequest, here: Visit) -> HttpResponse:
-    leaders = [row for row in board.board_page(here.competition, size=RACING_TEAMS).rows if row.rank]
-    return show(request, here, "board/race.html", chart=race_chart(here.competition, leaders))
+    chart = race_chart(here.competition, racing_teams(here.competition))
+    return show(request, here, "board/race.html", chart=chart)
 
 
 @in_competition
@@ -65,7 +65,7 @@ def results(request: HttpRequest, here: Visit) -> HttpResponse:
     }
     plotted = {row for row in board.board_page(competition, size=PLOTTED_TEAMS).rows if row.kind != "line"}
     # Whoever led the quiz and then fell furthest is what the plot is for.
-    quiz_leaders = islice(board.ranks_of(competition, competition.final_at), 10)
+    quiz_leaders = islice(board.quiz_ranks(competition), 10)
     plotted |= {row for team_id in quiz_leaders if (row := board.row_of(competition, team_id))}
     # The means lie so far out that they would squeeze every team into a corner.
     worst = max((row.score for row in plotted if row.rank or row.is_house), default=0)
@@ -84,5 +84,6 @@ def results(request: HttpRequest, here: Visit) -> HttpResponse:
         chart=quiz_against_test(competition, sorted(plotted, key=lambda row: row.position))
         if page.teams
         else None,
+        has_anchors=any(row.kind == "anchor" for row in plotted),
         plotted=min(PLOTTED_TEAMS, page.teams),
     )
