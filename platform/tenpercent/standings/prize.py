@@ -1,12 +1,32 @@
 """The prize line: a target improvement over the house anchor."""
 
 import math
+from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Decimal
 
 from tenpercent.anchors.models import Anchor
 from tenpercent.competitions.models import Competition
 from tenpercent.standings.models import QUIZ_ORDER, Standing
 from tenpercent.standings.replay import DECIMALS
+
+
+@dataclass(frozen=True)
+class Goal:
+    """The scores to beat, on the set that orders the board."""
+
+    set_name: str
+    house_rmse: float | None
+    line: float | None
+
+
+def goal_of(competition: Competition) -> Goal:
+    """On the quiz until the results are final, and then on the test."""
+    set_name, house_rmse = (
+        ("test", competition.house_test_rmse)
+        if competition.is_final
+        else ("quiz", competition.house_quiz_rmse)
+    )
+    return Goal(set_name, house_rmse, prize_line(house_rmse, competition.target))
 
 
 def prize_line(house_rmse: float | None, target: float | None) -> float | None:

@@ -81,6 +81,6 @@ NOTES = {
     "blend": Notes(
         "Σ w_m r_m, over the models m",
         "Different models err on different ratings, so a weighted mix beats each of them. The weights are "
-        "fitted on the probe.",
+        "fitted on ratings that the models had not seen.",
     ),
 }

@@ -14,7 +14,13 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
+from tenpercent.competitions.models import Competition
+from tenpercent.standings.prize import goal_of
+from tenpercent.web.split_notes import describe_split
+
 register = template.Library()
+register.filter(goal_of)
+register.filter(describe_split)
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 
@@ -83,6 +89,12 @@ def countdown(at: datetime) -> str:
     return format_html(
         '<strong data-seconds-left="{}">{}</strong>', left, f"{days} d {clock}" if days else clock
     )
+
+
+@register.filter
+def status_version(competition: Competition) -> str:
+    """Changes whenever the banner may have to: with the revision, or with a phase that the clock brings."""
+    return f"{competition.phase}-{competition.revision}"
 
 
 @register.filter

@@ -35,22 +35,34 @@ class SplitRule:
     def held_share(self) -> float:
         return {"random": 0.1}.get(self.kind, 0.5) if self.share is None else self.share
 
-    def describe(self) -> str:
+    def describe(self, *, has_times: bool = True) -> str:
+        """What this rule does, in sentences. Of ratings with no times, none is the latest."""
         share = f"{100 * self.held_share:.4g}%"
         if self.kind == "date":
             fate = "kept" if self.keep_unseen else "dropped"
             text = f"Ratings from {self.cutoff} on are held out. Those of unseen users and items are {fate}."
         elif self.kind == "random":
-            text = f"A random {share} of the ratings are held out."
-        elif self.latest is None:
-            text = f"The latest {share} of each user's ratings are held out."
+            text = (
+                f"A random {share} of the ratings are held out. "
+                "A user or an item that would have none left in train keeps them all."
+            )
         else:
-            text = f"Each user's {self.latest} latest ratings are held out, but at most {share} of them."
+            text = (
+                f"{self._of_each_user(share, has_times)} "
+                "An item that would have none left in train keeps them all."
+            )
         if max(self.min_user, self.min_item) > 1:
             text += (
                 f" The fewest ratings to stay in are {self.min_user} for a user, {self.min_item} for an item."
             )
         return text
+
+    def _of_each_user(self, share: str, has_times: bool) -> str:
+        cap = "" if self.latest is None else f", but at most {share} of them"
+        amount = self.latest or share
+        if has_times:
+            return f"The latest {amount} of each user's ratings are held out{cap}."
+        return f"The ratings have no times, so a random {amount} of each user's are held out{cap}."
 
 
 NETFLIX_RULE = SplitRule()

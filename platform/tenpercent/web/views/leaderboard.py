@@ -16,6 +16,7 @@ from tenpercent.competitions.models import Competition
 from tenpercent.downloads import download_table
 from tenpercent.standings import board
 from tenpercent.web.board_html import rows_html
+from tenpercent.web.formatting import status_version
 from tenpercent.web.pages import cleaned, in_competition, page_number, search_text, show
 from tenpercent.workflows.access import Visit, visit
 
@@ -41,10 +42,8 @@ def _past(request: HttpRequest, competition: Competition) -> tuple[date | None, 
 def leaderboard(request: HttpRequest, here: Visit) -> HttpResponse:
     competition, team_id = here.competition, here.team.pk if here.team else None
     # Moves and the footer change with the hour. A new phase changes more than the table.
-    revision, seen = (
-        f"{competition.phase}-{timezone.now():%d%H}-{competition.revision}",
-        request.headers.get("Board-Revision"),
-    )
+    revision = f"{status_version(competition)}-{timezone.now():%d%H}"
+    seen = request.headers.get("Board-Revision")
     if seen == revision:
         return HttpResponse(status=204)
     if seen and not seen.startswith(competition.phase):
@@ -64,8 +63,8 @@ def leaderboard(request: HttpRequest, here: Visit) -> HttpResponse:
         pinned=rows_html(competition, [mine], team_id) if mine and mine not in page.rows[:12] else "",
         shows_test=competition.is_final and not at,
         winner=None if at else board.winner(competition),
-        activity=board.activity(competition),
-        training=competition.anchors.filter(status=Anchor.Status.WAITING).count(),
+        activity=board.activity(competition, at),
+        training=0 if at else competition.anchors.filter(status=Anchor.Status.WAITING).count(),
         day=day,
         at=at,
         search=search,
