@@ -1,5 +1,6 @@
 from allauth.account.decorators import reauthentication_required
 from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import logout
 from django.http import HttpRequest, HttpResponse
@@ -9,6 +10,7 @@ from django.views.decorators.http import require_POST
 
 from tenpercent.accounts.models import Account
 from tenpercent.accounts.tokens import issue_token
+from tenpercent.competitions.models import UsedAddress
 from tenpercent.web.pages import with_account
 from tenpercent.workflows.retiring import delete_account
 
@@ -43,7 +45,9 @@ def delete(request: HttpRequest, account: Account) -> HttpResponse:
 
 def _delete(request: HttpRequest, account: Account) -> HttpResponse:
     if request.method != "POST":
-        return render(request, "profile/delete.html")
+        # A competition remembers only verified addresses. With no mail, those come from single sign-on.
+        is_remembered = settings.MAIL_IS_SET_UP or UsedAddress.objects.filter(account=account).exists()
+        return render(request, "profile/delete.html", {"address_is_remembered": is_remembered})
     delete_account(account)
     logout(request)
     messages.success(request, "Your account is deleted.")
