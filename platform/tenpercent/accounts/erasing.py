@@ -4,6 +4,7 @@ from allauth.socialaccount.models import SocialAccount
 
 from tenpercent.accounts.administering import require_another_admin
 from tenpercent.accounts.models import Account
+from tenpercent.accounts.tokens import revoke_tokens
 
 
 def erase(account: Account) -> None:
@@ -11,7 +12,7 @@ def erase(account: Account) -> None:
     require_another_admin(account)
     for model in (EmailAddress, Authenticator, SocialAccount):
         model.objects.filter(user=account).delete()
-    account.tokens.all().delete()
+    revoke_tokens(account)
     # With a space, which no one can sign up with.
     account.username = f"deleted account {account.pk}"
     account.email = account.first_name = account.last_name = ""

@@ -21,6 +21,11 @@ def issue_token(account: Account, name: str) -> str:
     return secret
 
 
+def revoke_tokens(account: Account) -> int:
+    """Revoke all of an account's tokens, and return how many there were."""
+    return account.tokens.all().delete()[0]
+
+
 def find_token(secret: str) -> Token | None:
     return (
         Token.objects.filter(digest=_digest(secret), account__is_active=True)

@@ -191,6 +191,11 @@ ACCOUNT_LOGIN_METHODS = {"username", "email"}
 ACCOUNT_SIGNUP_FIELDS = ["username*", "email*", "password1*", "password2*"]
 ACCOUNT_EMAIL_VERIFICATION = "mandatory" if MAIL_IS_SET_UP else "none"
 ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True
+ACCOUNT_FORMS = {
+    "change_password": "tenpercent.accounts.forms.ChangePasswordForm",
+    "set_password": "tenpercent.accounts.forms.SetPasswordForm",
+    "reset_password_from_key": "tenpercent.accounts.forms.ResetPasswordKeyForm",
+}
 ACCOUNT_EMAIL_SUBJECT_PREFIX = "[tenpercent] "
 # Limits for each account. Those for each network address are in accounts.throttling.
 ACCOUNT_RATE_LIMITS = {
