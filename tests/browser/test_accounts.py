@@ -1,8 +1,9 @@
 import time
 
+import pytest
 from allauth.mfa.totp.internal.auth import format_hotp_value, hotp_value
 from playwright.sync_api import expect
-from tests.support.browsing import PASSWORD, click, sign_in, sign_up
+from tests.support.browsing import PASSWORD, click, fill_sign_up, sign_in, sign_up
 
 
 def test_signing_in_through_a_provider_or_with_a_second_factor_then_resetting_and_deleting(
@@ -50,3 +51,29 @@ def test_signing_in_through_a_provider_or_with_a_second_factor_then_resetting_an
         click(page, name)
     sign_in(page, "careful", PASSWORD + "-2")
     expect(page.get_by_role("alert")).to_contain_text("not correct")
+
+
+@pytest.mark.parametrize(("has_scripts", "requests"), [(True, 1), (False, 2)])
+def test_a_double_click_and_a_reload_make_one_token_and_show_it(site, browser, has_scripts, requests):
+    link = site.serve()
+    page = browser.new_context(base_url=site.url, java_script_enabled=has_scripts).new_page()
+    page.goto(link)
+    fill_sign_up(page, "hasty")
+    click(page, "hasty")
+    box = page.get_by_role("button", name="Create a token").bounding_box()
+    posts = []
+    page.on("request", lambda request: request.method == "POST" and posts.append(request))
+    # The site acts at once, but a slow network keeps its answer until both clicks are over.
+    network = page.context.new_cdp_session(page)
+    network.send("Network.enable")
+    slow = {"offline": False, "latency": 1000, "downloadThroughput": -1, "uploadThroughput": -1}
+    network.send("Network.emulateNetworkConditions", slow)
+
+    page.mouse.dblclick(box["x"] + 5, box["y"] + 5, delay=80)
+
+    secret = page.locator("#token").inner_text()
+    assert len(posts) == requests
+    page.reload()
+    expect(page.locator("#token")).to_have_text(secret)
+    expect(page.get_by_role("button", name="Revoke")).to_have_count(1)
+    assert site.api("GET", "me", secret).status_code == 200

@@ -25,3 +25,19 @@ class Token(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class SentForm(models.Model):
+    """A form that was posted a moment ago, kept so that a repeat gets the same answer. See `sent_forms`."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    browser = models.CharField(max_length=64, db_index=True)
+    page = models.CharField(max_length=64)
+    answer = models.BinaryField(null=True)
+    """Encrypted. There is none while the form is being acted on."""
+    answered_at = models.DateTimeField(null=True)
+    can_be_reloaded = models.BooleanField(default=False)
+    expires_at = models.DateTimeField(db_index=True)
+
+    def __str__(self) -> str:
+        return self.digest

@@ -24,6 +24,8 @@ Table = type[models.Model]
 BATCH = 2000
 REBUILT_APPS = ("auth", "contenttypes", "sessions")
 """Django refills the first two when it migrates, and people can sign in again."""
+SESSION_TABLES = ("accounts.SentForm",)
+"""Of no use without the sessions."""
 
 
 @contextmanager
@@ -51,7 +53,11 @@ def latest_migrations() -> list[Migration]:
 def tables_at(migrations: list[Migration]) -> list[Table]:
     apps = MigrationLoader(None).project_state(migrations).apps if migrations else None
     every = apps.get_models(include_auto_created=True) if apps else []
-    return [table for table in every if table._meta.app_label not in REBUILT_APPS]
+    return [
+        table
+        for table in every
+        if table._meta.app_label not in REBUILT_APPS and table._meta.label not in SESSION_TABLES
+    ]
 
 
 def require_empty() -> None:

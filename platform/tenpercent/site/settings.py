@@ -76,6 +76,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "tenpercent.api.errors.JsonErrorsMiddleware",
+    "tenpercent.web.repeats.keep_answers",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "tenpercent.web.middleware.BodyLimitMiddleware",
@@ -86,8 +87,10 @@ MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "tenpercent.web.middleware.ThrottleMiddleware",
+    "tenpercent.web.middleware.ClaimFormMiddleware",
     "tenpercent.web.middleware.OutageMiddleware",
     "tenpercent.web.middleware.RefusalMiddleware",
+    "tenpercent.web.repeats.WatchFormMiddleware",
 ]
 ROOT_URLCONF = "tenpercent.site.urls"
 TEMPLATES = [

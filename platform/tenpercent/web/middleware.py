@@ -14,8 +14,9 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 from tenpercent.accounts.throttling import count_attempt
 from tenpercent.outages import is_outage
-from tenpercent.refusals import Forbidden, Invalid, Refusal, TooSoon
+from tenpercent.refusals import Forbidden, Invalid, Refusal
 from tenpercent.uploads import body_length
+from tenpercent.web.repeats import Repeat, claim_form
 from tenpercent_scoring.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -49,15 +50,21 @@ class BodyLimitMiddleware(MiddlewareMixin):
 
 class ThrottleMiddleware(MiddlewareMixin):
     def process_view(self, request: HttpRequest, *_: object) -> HttpResponse | None:
+        route = request.resolver_match.view_name if request.resolver_match else ""
+        # An outage stops the request too: with no count, passwords could be guessed without limit.
+        return _page_if_stopped(request, lambda: count_attempt(request, route))
+
+
+class ClaimFormMiddleware(MiddlewareMixin):
+    """Lets a form through to its view once. An upload is claimed later, by `check_csrf`."""
+
+    def process_view(self, request: HttpRequest, view: Callable[..., Any], *_: object) -> HttpResponse | None:
+        if getattr(view, "csrf_exempt", False):
+            return None
         try:
-            count_attempt(request, request.resolver_match.view_name if request.resolver_match else "")
-        except TooSoon as refusal:
-            return _refusal_page(request, refusal)
-        except Exception as error:
-            if not is_outage(error):
-                raise
-            return _outage_page(error)  # with no count, passwords could be guessed without limit
-        return None
+            return _page_if_stopped(request, lambda: claim_form(request))
+        except Repeat as repeat:
+            return repeat.response
 
 
 class OutageMiddleware(MiddlewareMixin):
@@ -80,6 +87,19 @@ class RefusalMiddleware(MiddlewareMixin):
             messages.error(request, str(error))
             return redirect(origin)
         return _refusal_page(request, error)
+
+
+def _page_if_stopped(request: HttpRequest, check: Callable[[], None]) -> HttpResponse | None:
+    """Run a check ahead of the view, where Django calls no `process_exception`."""
+    try:
+        check()
+    except Refusal as refusal:
+        return _refusal_page(request, refusal)
+    except Exception as error:
+        if not is_outage(error):
+            raise
+        return _outage_page(error)
+    return None
 
 
 def _refusal_page(request: HttpRequest, refusal: Refusal) -> HttpResponse:

@@ -18,6 +18,7 @@ from django.views.decorators.csrf import csrf_protect
 from tenpercent.accounts.models import Account
 from tenpercent.competitions.admission import has_accepted_rules
 from tenpercent.refusals import Forbidden, Invalid
+from tenpercent.web.repeats import claim_form
 from tenpercent.workflows.access import Visit, visit
 from tenpercent.workflows.picking import owes_method
 from tenpercent_scoring.errors import InputError
@@ -106,9 +107,13 @@ def refusals_on(form: BaseForm) -> Iterator[None]:
 
 
 def check_csrf(request: HttpRequest) -> None:
-    """For an upload's view, which is exempt at first: the check reads the body, so it has to come later."""
+    """For an upload's view, which is exempt at first: the check reads the body, so it has to come later.
+
+    A repeat of an upload that was acted on leaves the view here, with the first one's answer.
+    """
     if csrf_protect(lambda request: None)(request) is not None:
         raise Forbidden("This form has expired. Reload the page, and send it again.")
+    claim_form(request)
 
 
 def paginate(request: HttpRequest, rows: QuerySet[M], size: int = 50) -> "Page[M]":

@@ -25,6 +25,11 @@ document.addEventListener("change", ({ target }) => {
   target.setCustomValidity(tooLarge ? `This file is over the limit of ${most.toLocaleString()} bytes.` : "");
 });
 
+// The second click of a double click. It may even land on the next page, which the server takes for a new form.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("button")?.form) event.preventDefault();
+});
+
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
