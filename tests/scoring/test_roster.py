@@ -100,6 +100,9 @@ def test_a_column_that_numbers_the_rows_is_not_the_id(header, numbers):
         f"1,Student A,{A}\n2,Student B,{B}\n",
         f"Name,Email,Group No\nStudent A,{A},4\nStudent B,{B},4\n",
         f"Name,Email,Group No\nStudent A,{A},1204\nStudent B,{B},1207\n",
+        f"Name,Email,Paid\nStudent A,{A},yes\nStudent B,{B},no\n",
+        f"Course Name,Who,Email\nAlgebra,Student A,{A}\nLogic,Student B,{B}\n",
+        f"'Student A' <{A}>; 'Student B' <'{B}'>",
         f"Student A,{A},4,2025-01-02\nStudent B,{B},7,2025-01-03\n",
         f"First name,Last name,ID number,Institution,Email address\nStudent,A,,,{A}\nStudent,B,,,{B}\n",
         f"First name,Last name,ID number,Institution,Email address\nStudent,A,,,{A}\nStudent,B,008,,{B}\n",
@@ -174,6 +177,11 @@ def test_a_person_whose_cells_read_like_labels_is_no_header(as_workbook):
     assert [email for *_, email in people(content)] == [A, B]
 
 
+def test_a_large_class_can_be_pasted_on_one_line():
+    line = ", ".join(f"S {n} <s{n}@example.edu>" for n in range(3_000))
+    assert len(read_roster_table(io.BytesIO(line.encode()), max_rows=3_000).rows) == 3_000
+
+
 def test_a_workbook_is_read_from_the_sheet_with_the_addresses():
     sheet = [["Course 101"], [], ["No.", "Student ID", "Email"], [1, 20250017, A], [2, 20250004, B]]
     assert people(workbook_of([["Notes"]], sheet)) == [("20250017", "", A), ("20250004", "", B)]
@@ -197,6 +205,9 @@ def test_a_roster_needs_no_addresses(text, ids):
     ("text", "notice"),
     [
         (f"Name,Email\nStudent A,{A}\nStudent B,\n", "'Student B': it has no id and no e-mail address"),
+        (f"{B}\nName,Email\nStudent A,{A}\n", f"'{B}': it is above the header"),
+        (f"Student B,none\nStudent A,{A}\n", "'Student B, none': it seems to be the header"),
+        (f"Student B,Student,\nStudent A,Student,{A}\n", "'Student B, Student': it has no id"),
         (f"ID,Email,Section\n007,{A},1\n007,{A},2\n", f"'007, {A}, 2': it repeats"),
         (
             f"Student ID,Email\n007,{A}\nTotal: 1,\n",
@@ -269,5 +280,7 @@ def test_every_row_of_any_table_is_a_person_or_is_named_or_refuses_the_file(rows
         roster = people_in(table, columns)
     except InputError:
         return
-    left_out = [notice for notice in roster.notices if notice.startswith("Left out")]
+    left_out = [
+        notice for notice in roster.notices if notice.startswith("Left out") and "header" not in notice
+    ]
     assert len(roster.people) + len(left_out) == len(table.rows)

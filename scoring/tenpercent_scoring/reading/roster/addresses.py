@@ -18,13 +18,14 @@ class Mailbox(NamedTuple):
 def mailboxes_in(cell: str) -> list[Mailbox]:
     """Every entry of a list that commas or semicolons separate."""
     parts = filter(None, (part.strip(", ") for part in cell.replace("mailto:", "").split(";")))
-    return [mailbox for part in parts for mailbox in _parse(part)]
+    # Outlook puts single quotes around names and addresses.
+    return [Mailbox(name.strip("'"), address.strip("'")) for part in parts for name, address in _parse(part)]
 
 
 def is_mailbox(cell: str) -> bool:
     """Whether the cell is one address, with or without a name."""
     named = _NAMED.fullmatch(cell)
-    return bool(ADDRESS.fullmatch(named[2] if named else cell))
+    return bool(ADDRESS.fullmatch((named[2] if named else cell).strip("'")))
 
 
 def _parse(part: str) -> list[Mailbox]:

@@ -7,15 +7,16 @@ A roster may have no numbers, and any line that is skipped may be a person, so f
 import csv
 import io
 import re
+from typing import BinaryIO, cast
 
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.limits import MB, Limits
+from tenpercent_scoring.reading import opening
 from tenpercent_scoring.reading.containers import Member, Source, unpack
 from tenpercent_scoring.reading.formats import json_rows, workbook
 from tenpercent_scoring.reading.formats.text import Text
 from tenpercent_scoring.reading.formats.values import cell_text
 from tenpercent_scoring.reading.kinds import Kind
-from tenpercent_scoring.reading.opening import open_table
 from tenpercent_scoring.reading.roster.addresses import is_mailbox
 from tenpercent_scoring.wording import listed
 
@@ -38,10 +39,12 @@ def read_cells(source: Source, name: str | None) -> tuple[str, Rows]:
 def _rows(member: Member) -> Rows:
     if member.is_workbook():
         return _sheet(member)
-    with open_table(member.open(), member.name, _ROSTER) as table:  # type: ignore[arg-type]
-        text = None if member.read(0, 4) == b"PAR1" else Text(member, _ROSTER.limits)
-        if text and not json_rows.read(text):
+    head = member.read(0, 64)
+    if not any(re.match(magic, head) for magic in (b"PAR1", *opening._NOT_TABLES)):
+        text = Text(member, _ROSTER.limits)
+        if text.sample and not json_rows.read(text):
             return _split(text)
+    with opening.open_table(cast(BinaryIO, member.open()), member.name, _ROSTER) as table:
         columns = (column.to_pylist() for column in table.first_rows())
         return [table.header or [], *map(list, zip(*columns, strict=True))]
 

@@ -106,7 +106,7 @@ def _numbers_rows(column: _Column) -> bool:
 def _name_columns(columns: list[_Column]) -> tuple[int, ...]:
     if labelled := [each for each in columns if each.meaning is Label.NAME]:
         return tuple(each.number for each in labelled if not any(_is_part(each, other) for other in labelled))
-    wordy = [each for each in columns if each.meaning in (None, Label.OTHER_NAME) and _holds_names(each)]
+    wordy = [each for each in columns if each.meaning is None and _holds_names(each)]
     if not wordy:
         return ()
     first, *rest = wordy

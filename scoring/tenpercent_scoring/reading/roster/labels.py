@@ -14,15 +14,15 @@ class Label(Enum):
     PERSONAL_ID = (
         f"({_PERSON}|sisuser|roll|reg|registration|enroll?ment|university|id){_NUMBER}+|matri[ck].*|rosterid"
     )
-    ID = f"{_NUMBER}|uin|(?!group|class|team)[a-z]{{1,4}}id"
+    ID = f"{_NUMBER}|uin|([a-z]|net|sis|empl|cw)id"
     LOGIN = "(sis)?login(id|name)?|user(name)?"
     NAME = (
         f"{_PERSON}?s?(first|given|fore|middle|last|family|sur|full|vor|nach)?names?|{_PERSON}|first|last"
         "|(pre)?nom|nombre|apellidos?"
     )
     EMAIL = f"{_PERSON}?e?mails?(address(es)?|adresse|id)?"
-    OTHER_NAME = ".+name"
-    """Such as "Display name", or "Course name"."""
+    GROUPING = f"(course|class|section|group|team|school|institution|department)s?(name|{_NUMBER})?"
+    """In a short list, nothing but the label tells these from names."""
 
 
 def meaning_of(label: str) -> Label | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.reading.roster.addresses import ADDRESS, Mailbox, mailboxes_in
 from tenpercent_scoring.reading.roster.columns import RosterColumns, is_code, is_test_student
+from tenpercent_scoring.reading.roster.labels import meaning_of
 from tenpercent_scoring.reading.roster.table import RosterTable
 from tenpercent_scoring.wording import listed, printable
 
@@ -35,10 +36,12 @@ def people_in(table: RosterTable, columns: RosterColumns) -> Roster:
     ids_are_codes = {is_code(person.id) for _, person in read if person.email} == {True}
     by_id: dict[str, Person] = {}
     by_email: dict[str, Person] = {}
-    notices = []
+    notices = [_left_out(row, "it is above the header") for row in table.titles]
+    if table.header and not any(map(meaning_of, table.header)):
+        notices.append(_left_out(table.header, "it seems to be the header"))
     for row, person in read:
         if reason := _reason_to_leave_out(row, person, by_id, ids_are_codes):
-            notices.append(f"Left out the row {_quoted(row)}: {reason}.")
+            notices.append(_left_out(row, reason))
         elif fault := _fault(person, by_id, by_email):
             raise InputError(f"{table.name}: the row {_quoted(row)} {fault}.")
         else:
@@ -59,6 +62,10 @@ def _person(row: list[str], columns: RosterColumns) -> Person:
     return Person(
         address if columns.id is None or columns.id == columns.email else row[columns.id], name, address
     )
+
+
+def _left_out(row: list[str], reason: str) -> str:
+    return f"Left out the row {_quoted(row)}: {reason}."
 
 
 def _quoted(row: list[str]) -> str:

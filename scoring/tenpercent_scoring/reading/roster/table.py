@@ -1,6 +1,6 @@
 """A roster as a header and rows, before any column has been given a meaning."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import zip_longest
 
 import pyarrow as pa
@@ -24,6 +24,8 @@ class RosterTable:
     """Empty if the file has none."""
     rows: list[list[str]]
     """All as long as `labels`."""
+    titles: list[list[str]] = field(default_factory=list)
+    """The rows above the header."""
 
     @property
     def labels(self) -> list[str]:
@@ -35,8 +37,9 @@ def read_roster_table(source: Source, *, name: str | None = None, max_rows: int)
     """Read a table, or a list of addresses, which becomes a table of names and addresses."""
     name, rows = read_cells(source, name)
     header: list[str] = []
+    titles: Rows = []
     if (place := _find_header(rows)) is not None:
-        header = rows[place]
+        titles, header = [_tidy(row).to_pylist() for row in rows[:place]], rows[place]
         rows = [row for row in rows[place + 1 :] if row != header]  # joining two files repeats it
     if sum(map(bool, header)) < 2 and (listing := _as_address_list(rows)):
         header, rows = ["Name", "Email"], listing
@@ -51,7 +54,7 @@ def read_roster_table(source: Source, *, name: str | None = None, max_rows: int)
         if label or any(cells)
     ]
     rows = [list(row) for row in zip(*(cells for _, cells in columns), strict=True)]
-    return RosterTable(name, [label for label, _ in columns] if header else [], rows)
+    return RosterTable(name, [label for label, _ in columns] if header else [], rows, titles)
 
 
 def _tidy(cells: list[str]) -> pa.StringArray:
@@ -70,7 +73,7 @@ def _find_header(rows: Rows) -> int | None:
     for n, row in reversed(list(enumerate(top[:first_person]))):
         above_addresses = [cell for cell, below in zip(row, top[first_person], strict=False) if "@" in below]
         is_words = not any("@" in cell or any(map(str.isdigit, cell)) for cell in row)
-        if known[n] or (is_words and any(above_addresses) and len(row) > 1):
+        if any(above_addresses) and (known[n] or (is_words and len(row) > 1)):
             return n
     return None
 
