@@ -79,7 +79,7 @@ def _catalogue(
 
 def _implicit(path: Path, file: RatingsFile, options: ReadOptions) -> tuple[Pairs, FileReport]:
     pairs, report = read_pairs_with_report(path, options.without_times(), like=file.column_map)
-    match = matching.match_pairs(file.ratings, file.report.name, pairs, report.name)
+    match = matching.match_pairs(file.ratings, "the ratings", pairs, report.name)
     match = replace(match, summary=match.summary + matching.lost_zeros_in_pairs(file.ratings, pairs))
     if not match.matched:
         raise InputError(f"No row of {report.name} can be used. Correct it, or leave it out. {match.summary}")

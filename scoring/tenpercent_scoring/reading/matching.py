@@ -44,13 +44,13 @@ def known_ids(ratings: Pairs, pairs: Pairs) -> NDArray[np.bool_]:
 def match_pairs(ratings: Pairs, ratings_name: str, pairs: Pairs, name: str) -> Match:
     """Counts the rows whose user and item have ratings. Refuses a file that has the two exchanged."""
     known, if_exchanged = known_ids(ratings, pairs), known_ids(ratings, exchanged(pairs)).all(axis=0)
-    matches = known.all(axis=0)
+    matches = np.asarray(known.all(axis=0))
     matched = int(matches.sum())
     summary = f"{matched:,} of {counted(len(pairs), 'row')} have a user and an item of {ratings_name}."
     if _look_exchanged(known, float(if_exchanged.mean())):
         raise InputError(
             f"Users and items look exchanged between {name} and {ratings_name}. In {name}, {summary} "
-            f"Exchanged, {if_exchanged.sum():,} would. If {ratings_name} was misread, choose its columns "
+            f"Exchanged, {if_exchanged.sum():,} would. If the fault is in {ratings_name}, choose columns "
             f"with --user-column and --item-column. Otherwise give {name} a header that names its columns."
         )
     examples = first_pairs(pairs, ~matches)
@@ -61,7 +61,7 @@ def _look_exchanged(known: NDArray[np.bool_], share_if_exchanged: float) -> bool
     lesser, greater = sorted(known.mean(axis=1))
     if greater < FEW:
         return bool(share_if_exchanged > max(FEW, greater / FEW))
-    if lesser == 0:  # a cold start: only new users of known items, or the reverse
+    if lesser == 0 and greater > 1 - FEW:  # a cold start: only new users of known items, or the reverse
         return False
     # Where both kinds of id count from 1, most rows match either way, so it is the misses that tell.
     return bool(1 - known.all(axis=0).mean() > max(MIN_UNKNOWN_SHARE, (1 - share_if_exchanged) / FEW))

@@ -86,7 +86,9 @@ def _review(report: dict[str, Any]) -> dict[str, Any]:
 
 
 def _file_card(file: dict[str, Any]) -> dict[str, Any]:
+    summary = file["match"]["summary"] if file.get("match") else ""
     return file | {
+        "summary": "" if any(summary in notice for notice in file["notices"]) else summary,
         "notices": [forms.in_form_words(text) for text in file["notices"]],
         "cells": [[row.get(field, "") for field in file["fields"]] for row in file.get("preview", [])],
     }
