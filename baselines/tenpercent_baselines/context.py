@@ -23,14 +23,12 @@ class Context:
     budget: Budget = field(default_factory=Budget)
 
     @classmethod
-    def create(cls, seed: int, threads: int | None, progress: Progress, seconds: float | None = None) -> Self:
+    def create(cls, seed: int, threads: int | None, progress: Progress, budget: Budget | None = None) -> Self:
         if seed < 0:
             raise InputError(f"The seed must be 0 or more, not {seed}.")
         if threads is not None and threads < 1:
             raise InputError(f"The number of threads must be 1 or more, not {threads}.")
-        return cls(
-            seed, threads or _available_cores(), _never_backwards(progress), Budget.starting_now(seconds)
-        )
+        return cls(seed, threads or _available_cores(), _never_backwards(progress), budget or Budget())
 
     def within(self, share: float) -> Self:
         """The context for work that may take this share of the time that is left."""

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tenpercent_baselines.advisor import SPACE_MODEL, item_space
+from tenpercent_baselines.budget import Budget
 from tenpercent_baselines.context import Context, between
 from tenpercent_baselines.problem import Problem
 from tenpercent_baselines.recommender import Recommender
@@ -40,6 +41,8 @@ class RunReport:
     compromises: list[str]
     """Those of the notices that say what was given up to keep to the time budget."""
     threads: int
+    cuts: str
+    """Where the time budget cut the run short. Passed to another run, they make it fit the same model."""
 
 
 def prepare_ratings(source: Path, out: Path, progress: Progress = silent) -> None:
@@ -65,17 +68,19 @@ def run_baseline(
     seed: int = 0,
     threads: int | None = None,
     budget_seconds: float | None = None,
+    cuts: str = "",
     progress: Progress = silent,
 ) -> RunReport:
     """Fit a model and write a prediction for each row of `predict`. `progress` may raise to abort.
 
     `mf` also saves its `ItemSpace` to `space_out`. The other models leave that alone.
     A model that would overrun `budget_seconds` is scaled down, or else raises `OverBudget`.
+    To repeat such a run, give the `cuts` and `threads` of its report in place of the budget.
     """
     info = find_model(name)
     # Mistakes that would otherwise show only after a long read, or a long fit.
     given = settings or {}
-    context = Context.create(seed, threads, progress, budget_seconds)
+    context = Context.create(seed, threads, progress, Budget.starting_now(budget_seconds, cuts))
     parsed = vars(info.load().settings_type.parse(given))
     for destination in filter(None, (out, space_out)):
         _check_destination(destination, [train, predict, probe, items, users, implicit])
@@ -120,6 +125,7 @@ def run_baseline(
         notices=[*notices, *context.budget.compromises],
         compromises=context.budget.compromises,
         threads=context.threads,
+        cuts=context.budget.cuts,
     )
 
 

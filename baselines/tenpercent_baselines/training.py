@@ -86,7 +86,8 @@ def _run_epochs(
         if done == total or (stop_early and _has_stalled(curve)):
             break
         # The first epoch's time says little: it includes compiling, and laying out the ratings.
-        if context.budget.steps_left(watch.lap()) < 1 and done > 1:
+        lap = watch.lap()
+        if done > 1 and not context.budget.allow(1, lap):
             model.settings = replace(model.settings, epochs=done)
             context.budget.concede("training had fewer epochs")
             break

@@ -7,6 +7,7 @@ from tenpercent_baselines import budget, recommender
 from tenpercent_baselines.budget import Budget
 from tenpercent_baselines.context import Context
 from tenpercent_baselines.errors import OverBudget
+from tenpercent_baselines.registry import MODELS
 from tenpercent_baselines.run import prepare_ratings, run_baseline
 from tenpercent_scoring.errors import InputError
 
@@ -67,6 +68,24 @@ def test_a_model_is_scaled_down_to_end_in_time_and_says_so(run, clock, name, tun
 def test_the_reported_settings_reproduce_a_shortened_fit(run, name, seconds):
     report, predictions = run(name, tune=False, budget_seconds=seconds)
     assert predictions == run(name, tune=False, settings=report.settings)[1]
+
+
+@pytest.mark.parametrize("name", [name for name in MODELS if "mean" not in name and name != "svdfeature"])
+def test_the_reported_cuts_reproduce_a_shortened_run(run, clock, name):
+    run(name, budget_seconds=1500)
+    report, predictions = run(name, budget_seconds=0.8 * clock.seconds)
+    assert report.compromises
+    again, repeated = run(name, cuts=report.cuts)
+    assert repeated == predictions
+    assert (again.settings, again.probe_rmse, again.cuts) == (report.settings, report.probe_rmse, report.cuts)
+
+
+@pytest.mark.parametrize(
+    ("options", "said"), [({"cuts": "12"}, "such as"), ({"cuts": "12:0", "budget_seconds": 9}, "not both")]
+)
+def test_cuts_that_cannot_be_followed_are_refused(run, options, said):
+    with pytest.raises(InputError, match=said):
+        run("bias", **options)
 
 
 def test_a_model_that_cannot_be_scaled_down_is_refused(run, tmp_path):

@@ -1,4 +1,5 @@
 import shlex
+from itertools import count
 
 import pytest
 from django.core.files.base import ContentFile
@@ -10,17 +11,63 @@ from tenpercent.anchors.recipes import recipes_of
 from tenpercent.cli.main import app
 from tenpercent.refusals import Refusal
 from tenpercent.workflows import anchoring
+from tenpercent_baselines import budget
 
 
-def test_an_anchors_command_reproduces_its_score_from_the_published_files(world, tmp_path, monkeypatch):
+@pytest.fixture
+def short_of_time(settings, monkeypatch):
+    """A clock that moves on by a second whenever it is read."""
+    monkeypatch.setattr(budget, "monotonic", count().__next__)
+    settings.ANCHOR_MINUTES = 40
+
+
+@pytest.fixture
+def command_gives_the_anchors_score(world, tmp_path, monkeypatch):
+    def compare():
+        for file in world.competition.split.files.filter(is_published=True):
+            files.copy_out(file.key, tmp_path / file.name)
+        monkeypatch.chdir(tmp_path)
+        (recipe,) = recipes_of(world.competition)
+        assert CliRunner().invoke(app, shlex.split(recipe.command)[1:]).exit_code == 0
+        again = expected_rmse(world.solution, (tmp_path / "predictions.csv").read_bytes(), "quiz")
+        return abs(again - recipe.anchor.quiz_rmse) < 1e-9
+
+    return compare
+
+
+def forget_the_cuts(anchor):
+    del anchor.report["cuts"]
+    anchor.save()
+
+
+def test_an_anchors_command_reproduces_its_score_from_the_published_files(
+    world, command_gives_the_anchors_score
+):
     world.train("mf")
-    for file in world.competition.split.files.filter(is_published=True):
-        files.copy_out(file.key, tmp_path / file.name)
-    monkeypatch.chdir(tmp_path)
-    (recipe,) = recipes_of(world.competition)
-    assert CliRunner().invoke(app, shlex.split(recipe.command)[1:]).exit_code == 0
-    again = expected_rmse(world.solution, (tmp_path / "predictions.csv").read_bytes(), "quiz")
-    assert abs(again - recipe.anchor.quiz_rmse) < 1e-9
+    assert command_gives_the_anchors_score()
+
+
+@pytest.mark.parametrize("model", ["mf", "bayesian", "blend"])
+def test_the_command_reproduces_an_anchor_that_ran_short_of_time(
+    world, short_of_time, command_gives_the_anchors_score, model
+):
+    world.train(model)
+    assert world.competition.anchors.get().report["compromises"]
+    assert command_gives_the_anchors_score()
+
+
+def test_an_older_report_without_cuts_is_reproduced_from_its_settings(
+    world, short_of_time, command_gives_the_anchors_score
+):
+    world.train("mf")
+    forget_the_cuts(world.competition.anchors.get())
+    assert command_gives_the_anchors_score()
+
+
+def test_an_older_report_of_a_shortened_blend_has_no_command(world, short_of_time):
+    world.train("blend")
+    forget_the_cuts(world.competition.anchors.get())
+    assert [recipe.command for recipe in recipes_of(world.competition)] == [""]
 
 
 def test_a_model_that_does_not_apply_is_skipped_with_its_reason(world, client):

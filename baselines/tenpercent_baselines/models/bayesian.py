@@ -95,9 +95,9 @@ def _burn_in(chain: Chain, wanted: int, context: Context) -> tuple[int, int]:
     while done < int(sweeps * BURN_IN):
         chain.sweep(context.part(done / sweeps, done / sweeps, "Training"))
         done += 1
-        affordable = context.budget.steps_left(RECORDING_COST * watch.lap())
+        lap = watch.lap()
         if done > 1:  # the first sweep's time includes compiling
-            sweeps = int(min(wanted, done + max(affordable, 1)))
+            sweeps = done + max(context.budget.allow(wanted - done, RECORDING_COST * lap), 1)
     if sweeps < wanted:
         context.budget.concede("the sampler made fewer sweeps")
     return done, sweeps

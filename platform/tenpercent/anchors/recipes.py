@@ -15,6 +15,8 @@ OPTIONS = {
     "users.csv": "users",
     "implicit.csv": "implicit",
 }
+NOT_FIXED_BY_SETTINGS = ("bayesian", "blend")
+"""The clock also decides the one's burn-in, and the other's members."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Recipe:
     anchor: Anchor
     model: ModelInfo | None
     command: str
+    """Empty if no command is known to give the anchor's predictions."""
     job: Job | None
 
 
@@ -32,20 +35,24 @@ def recipes_of(competition: Competition) -> list[Recipe]:
     unfinished = Job.objects.filter(scope=competition.scope, kind="anchor", state__in=UNFINISHED)
     jobs = {job.subject_id: job for job in unfinished}
     return [
-        Recipe(
-            anchor,
-            MODELS.get(anchor.name),
-            f"tenpercent baseline {anchor.name} {inputs} --out predictions.csv{_options(anchor)}",
-            jobs.get(anchor.pk),
-        )
+        Recipe(anchor, MODELS.get(anchor.name), _command(anchor, inputs), jobs.get(anchor.pk))
         for anchor in competition.anchors.defer("sketch").order_by("pk")
     ]
 
 
-def _options(anchor: Anchor) -> str:
-    """A fit that the clock cut short is repeated from the settings that it ended with."""
+def _command(anchor: Anchor, inputs: str) -> str:
     report = anchor.report
-    options = [f"--threads {report['threads']}"] if report else []
-    if report.get("compromises"):
-        options += ["--no-tune", *(f"--set {name}={value}" for name, value in report["settings"].items())]
-    return "".join(f" {option}" for option in options)
+    if not report:
+        return ""
+    command = (
+        f"tenpercent baseline {anchor.name} {inputs} --out predictions.csv --threads {report['threads']}"
+    )
+    if not report["compromises"]:
+        return command
+    if "cuts" in report:
+        return f"{command} --cuts {report['cuts']}"
+    # A report from before cuts were recorded has only the settings that the fit ended with.
+    if anchor.name in NOT_FIXED_BY_SETTINGS:
+        return ""
+    settings = (f"--set {name}={value}" for name, value in report["settings"].items())
+    return " ".join([command, "--no-tune", *settings])

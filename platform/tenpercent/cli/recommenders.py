@@ -51,6 +51,9 @@ def baseline(
     budget: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="Scale the model down to end in time, or refuse.")
     ] = None,
+    cuts: Annotated[
+        str, typer.Option(help="Repeat a run that --budget scaled down, from the cuts that it printed.")
+    ] = "",
     as_json: JsonFlag = False,
 ) -> None:
     """Fit a reference model and write its predictions."""
@@ -72,6 +75,7 @@ def baseline(
             seed=seed,
             threads=threads,
             budget_seconds=budget,
+            cuts=cuts,
             progress=progress,
         )
     notify(run.notices)
@@ -82,6 +86,8 @@ def baseline(
         lines.append("Settings: " + " ".join(f"{key}={value:g}" for key, value in run.settings.items()))
     if run.probe_rmse is not None:
         lines.append(f"Probe RMSE: {run.probe_rmse:.4f}")
+    if run.cuts and budget:
+        lines.append(f"To repeat this run, replace --budget with: --threads {run.threads} --cuts {run.cuts}")
     report(asdict(run), "\n".join(lines), as_json=as_json)
 
 
