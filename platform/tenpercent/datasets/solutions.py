@@ -13,8 +13,11 @@ from tenpercent_scoring import storing
 from tenpercent_scoring.judging import integrity, ladder
 from tenpercent_scoring.judging.breakdown import Examiner
 from tenpercent_scoring.judging.metrics import score
+from tenpercent_scoring.judging.plain import plain_directions
+from tenpercent_scoring.progress import Progress
 from tenpercent_scoring.reading.pairs import read_pairs
 from tenpercent_scoring.reading.predictions import read_predictions
+from tenpercent_scoring.reading.ratings import read_ratings
 from tenpercent_scoring.solution import Solution
 
 
@@ -69,6 +72,16 @@ def is_clearly_better(split: Split, candidate_key: str, best_key: str) -> bool:
 def examiner_of(split: Split) -> Examiner:
     train = files.load(split.files.get(name="train.csv").key, partial(read_pairs, name="train.csv"))
     return Examiner(_solution_of(split), train)
+
+
+def plain_directions_of(split: Split, progress: Progress) -> NDArray[np.float32]:
+    """What plain predictions look like in a sketch. It reads all of train, so keep the result."""
+    rated = [
+        files.load(file.key, partial(read_ratings, name=file.name)).ratings
+        for file in split.files.filter(name__in=("train.csv", "probe.csv")).order_by("-name")
+    ]
+    pairs = _solution_of(split).qualifying
+    return plain_directions(rated, pairs, integrity.sketch_rows(len(pairs), int(split.seed)), progress)
 
 
 def storage_has_solutions() -> bool:

@@ -87,6 +87,7 @@ class Inspection(models.Model):
     basis = models.CharField(max_length=100, help_text="What there was to search, to tell when it is stale.")
     copies = models.JSONField(help_text="Pairs of submissions, by id.")
     anchor_copies = models.JSONField(help_text="A submission's id and an anchor's name.")
+    plain_directions = models.BinaryField(default=b"", help_text="Worked out from the split, only once.")
 
     def __str__(self) -> str:
         return f"Inspection of {self.competition}"

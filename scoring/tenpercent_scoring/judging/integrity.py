@@ -1,106 +1,86 @@
-"""Finding predictions that were copied, from a small sample of each file.
+"""Finding predictions that were copied, from a small sample of each file, and scores too good to believe.
 
-Honest runs of similar models lie close together, but no closer than they lie to the anchor of their kind.
-A copy shares its original's quirks, so it lies far closer to that than to any anchor.
-Distances are root mean squares, in units of the data's typical RMSE, after taking off each file's mean.
+A file's *quirks* are what it has beyond plain predictions. Two honest runs have quirks of their own; a copy
+shares its original's. Sizes are in units of the data's typical RMSE. Every yardstick comes from the split, so
+no verdict depends on the anchors.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+
+from tenpercent_scoring.judging.closeness import Floats, Samples, distances, distances_to_span, within_reach
 
 Sketch = NDArray[np.float32]
 
 SKETCH_ROWS = 512
 NEAR_IDENTICAL = 0.015
-CLOSER_THAN_AN_ANCHOR = 0.25
-NEAR_A_PLAIN_MODEL = 0.15
-"""Everyone who works out a mean or a bias gets much the same numbers, so those prove nothing."""
-BELIEVABLE_GAIN = 0.05
-"""On Netflix, three years of blending gained 3% on timeSVD++."""
-_FIRST_LOOK = 46
-_BLOCK = 512
+MIN_QUIRKS = 0.03
+"""With less, a file is plain, and is never taken for a copy."""
+MAX_SHARE_OF_QUIRKS = 0.25
+"""Two files are copies only if they differ by less than this share of their quirks."""
+MAX_ROUNDING = 0.04
+"""Coarser rounding, as to whole stars, hides the difference between honest runs, and is not allowed for."""
+BELIEVABLE_GAIN = 0.15
+"""Over a bias model. On Netflix, three years of blending gained about 13%."""
 
 
-@dataclass(frozen=True)
-class Findings:
-    copies: list[tuple[int, int]]
-    """The earliest pair of submissions for each two teams."""
-    anchor_copies: list[tuple[int, int]]
-    """A submission and an anchor, once for each team and anchor."""
+def sketch_rows(count: int, seed: int) -> NDArray[np.int64]:
+    """Stored sketches were taken at these rows, so the draw must never change."""
+    return np.random.default_rng(seed).choice(count, min(SKETCH_ROWS, count), replace=False)
 
 
 def sketch(predictions: NDArray[np.float64], seed: int) -> Sketch:
-    size = min(SKETCH_ROWS, len(predictions))
-    return predictions[np.random.default_rng(seed).choice(len(predictions), size, replace=False)].astype(
-        np.float32
-    )
+    return predictions[sketch_rows(len(predictions), seed)].astype(np.float32)
 
 
 def find_copies(
-    submissions: Sequence[Sketch],
-    teams: Sequence[int],
-    anchors: Sequence[tuple[Sketch, bool]],
-    typical_rmse: float,
-) -> Findings:
-    """`submissions` are in order of receipt. Each anchor comes with whether it is a plain model."""
+    submissions: Sequence[Sketch], teams: Sequence[int], plain_directions: Floats, typical_rmse: float
+) -> list[tuple[int, int]]:
+    """Pairs of near-identical submissions from two teams. `submissions` are in order of receipt.
 
-    def points(sketches: Sequence[Sketch]) -> Sketch:
-        stacked = np.stack(sketches)
-        centred = stacked - stacked.mean(axis=1, keepdims=True)
-        return np.asarray(centred / ((typical_rmse or 1) * stacked.shape[1] ** 0.5), np.float32)
+    A file is paired with its earliest match only, so a hundred teams with one file make 99 pairs. Those come
+    after the files that few teams share, since a program that anyone can run is their likelier source.
+    """
+    files = Samples.of(submissions, typical_rmse or 1)
+    quirks = distances_to_span(files, plain_directions) - files.rounding
+    numbers = np.flatnonzero(quirks >= MIN_QUIRKS)
+    files, owners = files[numbers], np.asarray(teams)[numbers]
+    reach = _with_rounding(np.minimum(NEAR_IDENTICAL, MAX_SHARE_OF_QUIRKS * quirks[numbers]), files)
 
-    # The first landmark is any constant, such as the sample submission.
-    landmarks = points([np.zeros_like(submissions[0]), *(each for each, _ in anchors)])
-    is_plain = np.array([True, *(plain for _, plain in anchors)])
-    files = points(submissions)
-    to_landmarks = _distances(files, landmarks)
-    nearest, gap = to_landmarks.argmin(axis=1), to_landmarks.min(axis=1)
+    earliest = np.full(len(files), len(files))
+    for first, second in within_reach(files, reach):
+        are_rivals = owners[first] != owners[second]
+        np.minimum.at(earliest, first[are_rivals], second[are_rivals])
+        np.minimum.at(earliest, second[are_rivals], first[are_rivals])
 
-    anchor_copies: dict[tuple[int, int], tuple[int, int]] = {}
-    for n in np.flatnonzero((gap < NEAR_IDENTICAL) & (to_landmarks[:, 0] >= NEAR_IDENTICAL)).tolist():
-        anchor_copies.setdefault((teams[n], nearest[n]), (n, int(nearest[n]) - 1))
-
-    rows = np.flatnonzero(gap >= np.where(is_plain[nearest], NEAR_A_PLAIN_MODEL, NEAR_IDENTICAL))
-    files, owners = files[rows], np.asarray(teams)[rows]
-    reach = np.minimum(NEAR_IDENTICAL, CLOSER_THAN_AN_ANCHOR * gap[rows])
-    copies: dict[frozenset[int], tuple[int, int]] = {}
-    for later, earlier in _within_reach(files, reach):
-        wanted = (earlier < later) & (owners[earlier] != owners[later])
-        for first, second in zip(rows[earlier[wanted]].tolist(), rows[later[wanted]].tolist(), strict=True):
-            pair = frozenset((teams[first], teams[second]))
-            if pair not in copies and not _differ_by_a_setting(submissions[first], submissions[second]):
-                copies[pair] = first, second
-    return Findings(list(copies.values()), list(anchor_copies.values()))
+    matched = np.flatnonzero(earliest < len(files))
+    once_a_team: dict[tuple[int, int], tuple[int, int]] = {}
+    for file, match in zip(numbers[matched].tolist(), numbers[earliest[matched]].tolist(), strict=True):
+        once_a_team.setdefault((teams[file], match), (min(file, match), max(file, match)))
+    pairs = set(once_a_team.values())
+    sharers = Counter(first for first, _ in pairs)
+    return sorted(pairs, key=lambda pair: (sharers[pair[0]], pair))
 
 
-def _within_reach(files: Sketch, reach: Sketch) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
-    """For each block of files, the pairs of one of them and a file, up to the block's end, in its reach."""
-    # Most pairs are too far apart in their first few rows alone, which one small product tells.
-    few, ones = files[:, :_FIRST_LOOK], np.ones(len(files), np.float32)
-    norms = np.square(few).sum(axis=1)
-    left, right = (
-        np.column_stack([-2 * few, norms - 1.1 * reach**2, ones]),
-        np.column_stack([few, ones, norms]),
-    )
-    for start in range(0, len(files), _BLOCK):
-        block = np.arange(start, min(start + _BLOCK, len(files)))
-        others = np.flatnonzero((left[block] @ right[: block[-1] + 1].T).min(axis=0) < 0)
-        later, earlier = np.nonzero(_distances(files[block], files[others]) < reach[block, None])
-        yield block[later], others[earlier]
+def match_anchors(
+    submissions: Sequence[Sketch], anchors: Sequence[Sketch], typical_rmse: float
+) -> dict[int, int]:
+    """The nearest anchor of each submission that is near-identical to one. A constant file matches none."""
+    if not anchors:
+        return {}
+    files = Samples.of(submissions, typical_rmse or 1)
+    gaps = distances(files, Samples.of(anchors, typical_rmse or 1))
+    is_near = gaps.min(axis=1) < _with_rounding(NEAR_IDENTICAL, files)
+    matched = np.flatnonzero(is_near & (files.values.std(axis=1) >= NEAR_IDENTICAL))
+    return dict(zip(matched.tolist(), gaps[matched].argmin(axis=1).tolist(), strict=True))
 
 
-def _differ_by_a_setting(first: Sketch, second: Sketch) -> bool:
-    """A setting such as the number of neighbours changes some rows. Rounding or noise changes all."""
-    return bool(0.05 < np.mean(first != second) < 0.9)
+def _with_rounding(reach: Floats | float, files: Samples) -> Floats:
+    return np.asarray(np.hypot(reach, np.where(files.rounding < MAX_ROUNDING, files.rounding, 0)))
 
 
-def _distances(some: Sketch, others: Sketch) -> Sketch:
-    squares = np.square(some).sum(axis=1)[:, None] + np.square(others).sum(axis=1) - 2 * some @ others.T
-    return np.asarray(np.sqrt(np.maximum(squares, 0)))
-
-
-def lowest_believable(best_anchor_rmse: float, resolution: float) -> float:
-    return best_anchor_rmse * (1 - BELIEVABLE_GAIN) - 2 * resolution
+def lowest_believable(typical_rmse: float, resolution: float) -> float:
+    return typical_rmse * (1 - BELIEVABLE_GAIN) - 2 * resolution
