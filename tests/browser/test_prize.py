@@ -46,6 +46,8 @@ def test_the_prizes_story_from_upload_to_the_winners_method(site, inbox, new_pag
     expect(chair.locator("#anchors .badge")).to_have_count(0, timeout=200_000)
     manage(chair, "Prize")
     expect(chair.locator("#proposal")).to_contain_text("A target just past that")
+    chair.get_by_label("Target, in percent").fill("10")
+    click(chair, "Save")
     manage(chair, "Settings")
     chair.get_by_label("Ladder").check()
     chair.get_by_label("Only teams that attach").check()

@@ -70,6 +70,8 @@ def test_the_teachers_story_from_upload_to_grades(site, new_page):
     teacher.get_by_label("Those on the roster").check()
     click(teacher, "Save")
     choose_file(teacher, "Roster", "class.csv", ROSTER.encode("cp1252"))
+    click(teacher, "Upload and preview")
+    expect(teacher.locator("#new")).to_contain_text("4 new")
     click(teacher, "Add to the roster")
     seats = rows_of(download(teacher, teacher.get_by_role("link", name="Download the links")))
     manage(teacher, "Status")

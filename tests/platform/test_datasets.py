@@ -4,6 +4,7 @@ from tests.support.ratings import ratings_csv, rows_of
 from tests.support.world import person
 
 from tenpercent import files
+from tenpercent.competitions.reuse import already_public
 from tenpercent.datasets.models import Dataset
 from tenpercent.jobs.models import Job
 from tenpercent.jobs.running import work
@@ -54,7 +55,12 @@ def test_only_picked_columns_and_the_terms_are_published(owner):
 
 
 def test_a_refused_file_is_read_again_with_other_options_until_it_is_confirmed(owner):
-    dataset = uploaded(owner, ratings="user,item,rating,date\n1,1,4,01/02/2004\n2,1,3,03/04/2004\n")
+    rows = (
+        f"{user},{item},{user + item},0{1 + item}/0{2 + user}/2004\n"
+        for user in range(5)
+        for item in range(5)
+    )
+    dataset = uploaded(owner, ratings="user,item,rating,date\n" + "".join(rows))
     assert (dataset.status, "day-first" in dataset.problem) == ("refused", True)
     importing.read_again(dataset, ReadOptions(date_order="day-first", scale=(0, 10)))
     work("errands")
@@ -121,7 +127,7 @@ def test_the_same_ratings_in_another_file_open_only_after_the_first_is_final_and
         opening.open_competition(draft, owner, accept_reuse=True)
 
     world.finish()
-    assert opening.already_public(draft) == pytest.approx(1 / 3, abs=0.08)
+    assert already_public(draft) == pytest.approx(1 / 3, abs=0.08)
     with pytest.raises(Refusal, match="reuse"):
         opening.open_competition(draft, owner)
     assert opening.open_competition(draft, owner, accept_reuse=True).phase == "open"
@@ -137,5 +143,5 @@ def test_a_clone_of_generated_data_gets_new_ratings_and_no_dates(owner):
 
     copy.refresh_from_db()
     assert len({dataset.checksum for dataset in Dataset.objects.all()}) == 2
-    assert (copy.phase, copy.pages.get().title, opening.already_public(copy)) == ("draft", "FAQ", None)
+    assert (copy.phase, copy.pages.get().title, already_public(copy)) == ("draft", "FAQ", None)
     assert set(Job.objects.values_list("state", flat=True)) == {"done"}

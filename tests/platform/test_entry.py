@@ -4,21 +4,12 @@ from tests.support.world import client_of, person
 from tenpercent.competitions.admission import is_admitted
 from tenpercent.competitions.models import Seat
 from tenpercent.refusals import Forbidden, Invalid, Refusal
-from tenpercent.workflows import admitting, configuring, joining
+from tenpercent.workflows import admitting, joining, organizers
 from tenpercent.workflows.access import visible_competitions
 
 
-def configure(world, **settings):
-    configuring.configure(world.competition, world.organizer, settings)
-
-
-def seat(world, roster_id, email=""):
-    admitting.add_to_roster(world.competition, world.organizer, [Seat(roster_id=roster_id, email=email)])
-    return Seat.objects.get(roster_id=roster_id)
-
-
 def test_a_link_admits_until_it_is_replaced(world):
-    configure(world, entry="link", is_private=True)
+    world.configure(entry="link", is_private=True)
     early, late = client_of(person("early")), client_of(person("late"))
     link = admitting.invitation_path(world.competition.invitation_key)
     assert early.get("/c/prize/").status_code == 404
@@ -29,8 +20,8 @@ def test_a_link_admits_until_it_is_replaced(world):
 
 
 def test_a_roster_row_admits_one_account_and_an_account_takes_one_row(world):
-    configure(world, entry="roster")
-    first, second = seat(world, "s1"), seat(world, "s2")
+    world.configure(entry="roster")
+    first, second = world.seat("s1"), world.seat("s2")
     student = person("student")
     joining.accept_invitation(world.competition, first, student)
     with pytest.raises(Refusal, match="Another account"):
@@ -41,9 +32,9 @@ def test_a_roster_row_admits_one_account_and_an_account_takes_one_row(world):
 
 
 def test_only_a_verified_address_finds_its_roster_row(world):
-    configure(world, entry="roster")
-    seat(world, "s1", "real@example.org")
-    seat(world, "s2", "claimed@example.org")
+    world.configure(entry="roster")
+    world.seat("s1", email="real@example.org")
+    world.seat("s2", email="claimed@example.org")
     with pytest.raises(Forbidden, match="roster"):
         joining.join(world.competition, person("claimed", verified=False))
     world.member("real")
@@ -63,30 +54,30 @@ def test_only_a_verified_address_finds_its_roster_row(world):
 def test_a_private_competition_shows_to_exactly_those_whom_its_domain_admits(
     world, mail, domain, verified, admitted
 ):
-    configure(world, entry="domain", email_domains="@Example.edu", is_private=True)
+    world.configure(entry="domain", email_domains="@Example.edu", is_private=True)
     account = person("someone", domain, verified)
     assert is_admitted(world.competition, account) == visible_competitions(account).exists() == admitted
 
 
 def test_domains_are_no_way_in_without_mail(world):
     with pytest.raises(Invalid, match="sends no mail"):
-        configure(world, entry="domain", email_domains="example.edu")
+        world.configure(entry="domain", email_domains="example.edu")
 
 
 def test_a_request_admits_once_it_is_approved_and_both_sides_are_told(world, mail):
-    configure(world, entry="approval")
+    world.configure(entry="approval")
     asker = person("asker")
     joining.ask_to_enter(world.competition, asker)
     with pytest.raises(Forbidden, match="approve"):
         joining.join(world.competition, asker)
-    admitting.decide_request(world.competition, world.organizer, asker.admissions.get().pk, approve=True)
+    admitting.grant_entry(world.competition, world.organizer, asker.pk)
     assert joining.join(world.competition, asker)
     assert [letter.to for letter in mail()] == [["organizer@example.org"], ["asker@example.org"]]
 
 
 def test_changed_rules_are_a_new_version_that_has_to_be_accepted(world):
     account, first_text = world.member("one"), world.competition.rules
-    configure(world, rules="No blending.")
+    world.configure(rules="No blending.")
     with pytest.raises(Forbidden, match="rules have changed"):
         world.upload(account, world.off_by(0.9))
     with pytest.raises(Refusal, match="while you were reading"):
@@ -101,10 +92,10 @@ def test_changed_rules_are_a_new_version_that_has_to_be_accepted(world):
 def test_no_one_is_both_a_competitor_and_an_organizer_even_in_turn(world):
     world.member("competitor")
     with pytest.raises(Refusal, match="competes"):
-        configuring.add_organizer(world.competition, world.organizer, "competitor")
+        organizers.add_organizer(world.competition, world.organizer, "competitor")
     helper = person("assistant")
-    configuring.add_organizer(world.competition, world.organizer, "assistant")
-    configuring.remove_organizer(world.competition, world.organizer, helper.pk)
+    organizers.add_organizer(world.competition, world.organizer, "assistant")
+    organizers.remove_organizer(world.competition, world.organizer, helper.pk)
     with pytest.raises(Forbidden, match="present or past"):
         joining.join(world.competition, helper)
 
@@ -112,4 +103,4 @@ def test_no_one_is_both_a_competitor_and_an_organizer_even_in_turn(world):
 @pytest.mark.parametrize("change", [{"feedback": "ladder"}, {"time_zone": "Asia/Tokyo"}, {"final_picks": 3}])
 def test_what_participants_rely_on_is_fixed_at_the_opening(world, change):
     with pytest.raises(Refusal, match="Fixed since"):
-        configure(world, **change)
+        world.configure(**change)

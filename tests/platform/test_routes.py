@@ -16,7 +16,7 @@ EVERYONE = {"anonymous", *SIGNED_IN}
 # The method, who is let through, and the routes.
 TABLE = [
     ("GET", EVERYONE, "home health invitation competition page data anchors leaderboard rules earlier_rules"),
-    ("GET", EVERYONE, "board_csv board_json board_embed race team_page start"),
+    ("GET", EVERYONE, "board_csv board_json board_embed race team_page start status"),
     ("GET", NOBODY, "results"),  # until final
     ("POST", SIGNED_IN - ORGANIZERS, "invitation ask_to_enter"),
     ("GET", TEAMS | ORGANIZERS, "file api:file explore recommend"),
@@ -40,15 +40,16 @@ TABLE = [
         "manage_entry edit_description edit_rules new_page edit_page announce manage_team",
     ),
     ("GET", ORGANIZERS, "manage_texts manage_teams manage_submissions manage_jobs manage_integrity"),
-    ("GET", ORGANIZERS, "manage_exports export manage_log"),
+    ("GET", ORGANIZERS, "manage_exports export manage_log manage_people"),
+    ("GET POST", ORGANIZERS, "review_roster"),
     (
         "POST",
         ORGANIZERS,
         "cancel_opening last_call close publish preview delete_draft delete_dataset api:close",
     ),
     ("POST", ORGANIZERS, "upload_anchor change_anchor renew_link upload_roster mail_roster remove_seat"),
-    ("POST", ORGANIZERS, "decide_request add_organizer remove_organizer rescore_all rule_on_submission"),
-    ("POST", ORGANIZERS, "retry_job hidden_file release_solution allow_late"),
+    ("POST", ORGANIZERS, "decide_entry add_organizer remove_organizer rescore_all rule_on_submission"),
+    ("POST", ORGANIZERS, "renew_personal_link retry_job hidden_file release_solution allow_late"),
     ("GET", EVERYONE, "api:list_competitions api:get_competition api:announcements api:openapi-view"),
     ("GET", SIGNED_IN, "api:me"),
     ("POST", SIGNED_IN - ORGANIZERS, "api:use_invitation api:ask_to_enter"),

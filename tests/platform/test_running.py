@@ -10,7 +10,6 @@ from tests.support.ratings import predictions
 from tests.support.world import client_of, later, raising
 
 from tenpercent.anchors.training import predictions_of
-from tenpercent.competitions.models import Seat
 from tenpercent.competitions.probing import blind_probing
 from tenpercent.jobs.models import Job
 from tenpercent.jobs.running import work
@@ -19,7 +18,6 @@ from tenpercent.refusals import Refusal, TooSoon
 from tenpercent.standings.board import board_page
 from tenpercent.standings.prize import prize_line, proposed_target
 from tenpercent.workflows import (
-    admitting,
     anchoring,
     announcing,
     closing,
@@ -28,7 +26,7 @@ from tenpercent.workflows import (
     scoring,
     teaming,
 )
-from tenpercent.workflows.exporting import standings_table
+from tenpercent.workflows.grading import standings_table
 from tenpercent.workflows.inspecting import flags_of
 from tenpercent.workflows.retiring import delete_account
 from tenpercent_scoring.progress import silent
@@ -186,8 +184,8 @@ def test_copies_are_flagged_but_starter_files_and_anchors_are_not_collusion(worl
 def test_the_grading_export_has_everyone_and_keeps_formulas_text(world):
     world.train("global-mean", "bias")
     best, idle = world.member("best"), world.member("idle")
-    seats = [Seat(roster_id="s1", name="@SUM(1)", account=best), Seat(roster_id="s2", email="s2@example.org")]
-    admitting.add_to_roster(world.competition, world.organizer, seats)
+    world.seat("s1", "@SUM(1)", account=best)
+    world.seat("s2", email="s2@example.org")
     teaming.rename(world.competition, best, "=1+1")
     world.scored(best, 0.2, 0.3)
     world.finish()
@@ -224,7 +222,7 @@ def test_an_address_that_the_mail_server_refuses_for_good_is_not_tried_again(wor
 def test_grades_do_not_move_once_final(world):
     world.train("bias")
     account = world.member("student")
-    admitting.add_to_roster(world.competition, world.organizer, [Seat(roster_id="s1", account=account)])
+    world.seat("s1", account=account)
     world.scored(account, 0.2)
     world.finish()
     for change in (anchoring.remove, anchoring.rerun):

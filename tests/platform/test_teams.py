@@ -4,7 +4,7 @@ import pytest
 from django.core.files.base import ContentFile
 from django.http import Http404
 from django.utils import timezone
-from tests.support.world import later
+from tests.support.world import client_of, later
 
 from tenpercent.accounts.models import Account
 from tenpercent.refusals import Forbidden, Invalid, Refusal, TooSoon
@@ -182,3 +182,40 @@ def test_a_deleted_username_leaves_a_team_whose_members_have_all_changed(world):
     delete_account(founder)
     team.refresh_from_db()
     assert team.name.startswith("Unnamed team")
+
+
+def test_an_earlier_parting_does_not_count_against_the_next_one_to_come_back(world, pair):
+    first, second = pair
+    world.merge(first, second)
+    teaming.leave(world.competition, first)
+    world.merge(second, first)
+    teaming.leave(world.competition, second)
+    world.scored(first, 0.9)
+    assert world.merge(first, second).members == [first, second]
+
+
+def test_a_leavers_quota_counts_the_teams_submissions_from_before_it_came(world, pair):
+    host, guest = pair
+    world.scored(host, 0.9)
+    world.scored(host, 0.8)
+    world.merge(host, guest)
+    teaming.leave(world.competition, guest)
+    with pytest.raises(TooSoon):
+        world.upload(guest, world.off_by(0.7))
+
+
+def test_deleting_an_account_renames_no_team_whose_name_was_chosen(world, pair):
+    host, guest = pair
+    teaming.rename(world.competition, host, "host and friends")
+    teaming.rename(world.competition, guest, "host 2")
+    delete_account(host)
+    assert {team.name for team in world.competition.teams.all()} == {"host and friends", "host 2"}
+
+
+def test_both_sides_are_told_what_a_merge_does_before_it_happens(world, pair, mail):
+    host, guest = pair
+    told = [world.tab("team/", host).text]
+    teaming.invite_person(world.competition, host, "guest")
+    told += [world.tab("team/", guest).text, mail()[-1].body]
+    told += [client_of(account).get("/api/v1/competitions/prize/team").text for account in pair]
+    assert all("methods" in text and "final picks" in text for text in told)

@@ -130,6 +130,34 @@ def test_a_new_submission_is_scored_against_the_stored_solution(restored_anew):
     assert {row["name"]: row["quiz_rmse"] for row in after} == scores
 
 
+def test_a_team_without_a_method_has_its_scores_back_and_a_late_joiner_is_marked(restored):
+    rows = {row["username"]: row for row in rows_of(get(restored, "final/exports/standings.csv").content)}
+    statuses = [rows[name]["status"] for name in ("no-method", "cheat", "latecomer")]
+    assert statuses == ["no method", "disqualified", "joined late"]
+    assert (rows["no-method"]["quiz_rmse"], rows["no-method"]["test_rmse"]) == ("0.6", "0.58")
+
+
+def test_stored_datasets_are_recognised_by_their_overlap(restored):
+    refusal = restored.api("POST", "competitions/draft/open", TOKENS["host"], json={"accept_reuse": True})
+    assert (refusal.status_code, "shares these ratings" in refusal.text) == (409, True)
+
+
+def test_a_former_organizer_still_cannot_compete(restored):
+    refusal = restored.api("POST", "competitions/open/join", TOKENS["former-host"], json={"rules_version": 1})
+    assert "present or past" in refusal.text
+
+
+def test_default_team_names_are_told_from_chosen_ones(restored):
+    named = "Team.objects.filter(competition__slug='open').values_list('name', 'named_after__username')"
+    assert json.loads(restored.shell(f"import json; print(json.dumps(dict({named})))")) == {
+        "founder": "founder",
+        "founder 2": "founder",
+        "owl and friends": None,
+        "solo": "solo",
+        "idle": "idle",
+    }
+
+
 def test_a_split_folder_scores_as_it_did(site):
     """Some of the predictions are off the scale, which only the folder's manifest tells."""
     then = json.loads((STORED / "split-scores.json").read_text())

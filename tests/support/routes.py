@@ -8,7 +8,6 @@ from tests.support.world import person
 
 from tenpercent.accounts.first_admin import make_key
 from tenpercent.accounts.tokens import issue_token
-from tenpercent.competitions.models import Admission
 from tenpercent.jobs.models import Job
 from tenpercent.workflows import announcing, configuring, joining, picking, teaming
 
@@ -48,6 +47,7 @@ class Stage:
         teaming.invite_person(competition, rival, "member")
         announcing.announce(competition, world.organizer, "News", "Text")
         issue_token(member, "laptop")
+        self.asker = competition.admissions.create(account=person("asker"), state="asked").account
         team = world.team(member)
         self.values = {
             "slug": "prize",
@@ -64,8 +64,8 @@ class Stage:
             "anchor_id": competition.anchors.last().pk,
             "page_id": competition.pages.create(title="FAQ", body="Ask.").pk,
             "seat_id": competition.seats.create(roster_id="s1", email="s1@example.org").pk,
-            "admission_id": Admission.objects.create(
-                competition=competition, account=person("asker"), state="asked"
+            "upload_id": competition.roster_uploads.create(
+                organizer=world.organizer, table={"name": "class.csv", "header": [], "rows": [["s2"]]}
             ).pk,
             "job_id": Job.objects.create(
                 kind="integrity", subject_id=competition.pk, scope=competition.scope, state="failed"
@@ -92,6 +92,7 @@ class Stage:
             "export": {"name": "standings.csv"},
             "api:export": {"name": "standings.csv"},
             "hidden_file": {"name": "solution.csv"},
+            "decide_entry": {"account_id": self.asker.pk},
             "setup": {"key": make_key()},
             "account_reset_password_from_key": {"key": "none"},
         }

@@ -8,6 +8,7 @@ from django.core.files.base import ContentFile
 from django.test import Client
 from django.utils import timezone
 from tests.support.ratings import off_by, rows_of
+from tests.support.tabs import Tab
 
 from tenpercent import files
 from tenpercent.accounts.models import Account
@@ -19,7 +20,7 @@ from tenpercent.jobs.models import Job
 from tenpercent.jobs.running import work
 from tenpercent.ops.launching import launch
 from tenpercent.standings.board import board_page
-from tenpercent.workflows import anchoring, closing, teaming
+from tenpercent.workflows import anchoring, closing, configuring, creating, importing, teaming
 from tenpercent.workflows.creating import plan_competition
 from tenpercent.workflows.joining import join
 from tenpercent.workflows.submitting import submit
@@ -78,7 +79,19 @@ class World:
 
     def finish(self):
         closing.close(self.competition, self.organizer)
-        return closing.publish(self.competition, self.organizer)
+        unranked = [team.name for team in closing.teams_without_method(self.competition)]
+        return closing.publish(self.competition, self.organizer, unranked)
+
+    def configure(self, **settings):
+        configuring.configure(self.competition, self.organizer, settings)
+
+    def seat(self, roster_id, name="", email="", account=None):
+        return self.competition.seats.create(roster_id=roster_id, name=name, email=email, account=account)
+
+    def grades(self, query=""):
+        """The export for grading, by username or, for a free row of the roster, by its id."""
+        answer = client_of(self.organizer).get(f"/c/prize/manage/exports/standings.csv{query}")
+        return {row["username"] or row["roster_id"]: row for row in rows_of(answer.content)}
 
     def team(self, account):
         return account.memberships.get(competition__slug="prize").team
@@ -113,3 +126,24 @@ class World:
         work("scoring")
         submission.refresh_from_db()
         return submission
+
+    def tab(self, path, account=None):
+        """A page under /c/prize/, by default as the organizer sees it."""
+        return Tab(client_of(account or self.organizer), f"/c/prize/{path}")
+
+    def draft(self, slug, ratings=None, owner=None):
+        """A draft with no anchors: on `ratings`, or else a clone."""
+        owner = owner or self.organizer
+        if ratings is None:
+            draft = creating.clone(self.competition, owner, slug, slug)
+            draft.anchors.all().delete()
+        else:
+            dataset = importing.upload_dataset(
+                owner, slug, {"ratings": ContentFile(ratings.encode(), "r.csv")}
+            )
+            work("errands")
+            importing.confirm(dataset, [], [], "")
+            plan = plan_competition(owner, slug=slug, title=slug, entry="open")
+            draft = creating.create_draft(plan, Dataset.objects.get(pk=dataset.pk), owner, models=[])
+        work("errands")
+        return Competition.objects.get(pk=draft.pk)

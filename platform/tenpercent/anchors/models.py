@@ -12,6 +12,7 @@ class Anchor(models.Model):
         SCORED = "scored"
         SKIPPED = "skipped"
         FAILED = "failed"
+        OUTDATED = "outdated"
 
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="anchors")
     name = models.CharField(max_length=40)

@@ -10,7 +10,7 @@ from tenpercent.api.shapes import BINARY, Paged, Paging, answers, paged, text
 from tenpercent.competitions.models import Competition, Entry, Feedback, Phase
 from tenpercent.downloads import download
 from tenpercent.standings.board import board_page
-from tenpercent.workflows.access import published_file, published_files, visible_competitions, visit
+from tenpercent.workflows.access import downloadable_files, published_file, visible_competitions, visit
 
 router = Router(tags=["competitions"])
 
@@ -104,9 +104,7 @@ def list_announcements(request: TokenRequest, slug: str, paging: Query[Paging]) 
 
 @router.get("/competitions/{slug:slug}/files", response=answers(list[PublishedFile]))
 def list_files(request: TokenRequest, slug: str) -> object:
-    here = visit(request.auth, slug)
-    here.require_right_to_download()
-    return published_files(here.competition).order_by("name")
+    return downloadable_files(visit(request.auth, slug)).order_by("name")
 
 
 @router.get(

@@ -1,6 +1,8 @@
 from dataclasses import asdict
+from datetime import date
 from typing import Annotated, Literal
 
+from django.db import transaction
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema
@@ -15,6 +17,7 @@ from tenpercent.api.shapes import BINARY, Id, Slug, answers, text
 from tenpercent.competitions.calendar import require_plausible
 from tenpercent.competitions.models import Competition, Entry, Feedback
 from tenpercent.competitions.presets import PRESETS
+from tenpercent.competitions.reuse import already_public
 from tenpercent.exports import export_response
 from tenpercent.workflows import announcing, closing, creating, opening
 from tenpercent.workflows.access import require_right_to_organize, visit
@@ -59,6 +62,7 @@ class Setup(CompetitionDetail):
     split_problem: str
     already_public: float | None = Field(description="The hidden share that earlier competitions published.")
     invitation: str | None
+    teams_without_method: list[str] = Field(description="Publishing now would leave these unranked.")
 
     @staticmethod
     def resolve_split_preview(competition: Competition) -> Preview | None:
@@ -66,7 +70,11 @@ class Setup(CompetitionDetail):
 
     @staticmethod
     def resolve_already_public(competition: Competition) -> float | None:
-        return opening.already_public(competition) if competition.prepared_split else None
+        return already_public(competition) if competition.prepared_split else None
+
+    @staticmethod
+    def resolve_teams_without_method(competition: Competition) -> list[str]:
+        return [team.name for team in closing.teams_without_method(competition)]
 
     @staticmethod
     def resolve_invitation(competition: Competition) -> str | None:
@@ -76,6 +84,10 @@ class Setup(CompetitionDetail):
 class Opening(Schema):
     at: Moment | None = None
     accept_reuse: bool = False
+
+
+class Closing(Schema):
+    unranked: list[str] = []
 
 
 class News(Schema):
@@ -127,11 +139,15 @@ def announce(request: TokenRequest, slug: str, body: News) -> Answer[None]:
 
 
 @router.post("/competitions/{slug:slug}/close", response=answers(CompetitionDetail))
-def close(request: TokenRequest, slug: str) -> Competition:
-    """Close now, and publish the results as soon as the last upload is scored. That cannot be undone."""
+def close(request: TokenRequest, slug: str, body: Closing = Closing()) -> Competition:  # noqa: B008
+    """Close now, and publish the results as soon as the last upload is scored. That cannot be undone.
+
+    Unless `unranked` lists the setup's `teams_without_method`, the answer names them and nothing changes.
+    """
     competition, organizer = _organized(request, slug)
-    closing.close(competition, organizer)
-    return closing.publish(competition, organizer)
+    with transaction.atomic():
+        closing.close(competition, organizer)
+        return closing.publish(competition, organizer, body.unranked)
 
 
 @router.get(
@@ -139,6 +155,9 @@ def close(request: TokenRequest, slug: str) -> Competition:
     response=answers(None),
     openapi_extra={"responses": {200: BINARY}},
 )
-def export(request: TokenRequest, slug: str, name: str) -> HttpResponseBase:
-    """`standings.csv`, `submissions.csv`, `roster.csv`, `submissions.zip` or `methods.zip`."""
-    return export_response(*_organized(request, slug), name)
+def export(request: TokenRequest, slug: str, name: str, date: date | None = None) -> HttpResponseBase:
+    """`standings.csv`, `submissions.csv`, `roster.csv`, `submissions.zip` or `methods.zip`.
+
+    With a `date`, `standings.csv` has the quiz as it stood at the end of that day.
+    """
+    return export_response(*_organized(request, slug), name, date)

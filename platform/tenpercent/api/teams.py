@@ -51,6 +51,7 @@ class InvitationState(Schema):
     id: int
     host: str
     guest: str
+    effects: str
 
 
 class TeamState(Schema):
@@ -65,6 +66,7 @@ class TeamState(Schema):
     invitations: list[InvitationState]
     must_attach_method: bool
     disqualified_for: str
+    unranked_for: str
 
 
 def team_state(account: Account, slug: str) -> TeamState:
@@ -85,10 +87,14 @@ def team_state(account: Account, slug: str) -> TeamState:
         next_anchor=Target.from_orm(target) if target else None,
         must_attach_method=owes_method(competition, team),
         disqualified_for=team.disqualified_for,
+        unranked_for=team.unranked_for,
         picks=picks_of(team),
         quota=QuotaState.from_orm(quota_of(competition, team, timezone.now())),
         invitations=[
-            InvitationState(id=each.pk, host=each.host.name, guest=each.guest.name) for each in invitations
+            InvitationState(
+                id=each.pk, host=each.host.name, guest=each.guest.name, effects=teaming.MERGE_EFFECTS
+            )
+            for each in invitations
         ],
     )
 
@@ -141,7 +147,7 @@ def leave_team(request: TokenRequest, slug: str) -> TeamState:
 
 @router.post("/competitions/{slug:slug}/team/invitations", response=answers(TeamState))
 def invite(request: TokenRequest, slug: str, body: Inviting) -> TeamState:
-    """Invite a person or a whole team to merge into yours."""
+    """Invite a person or a whole team to merge into yours. The invitation's `effects` say what that does."""
     member = _member(request, slug)
     if bool(body.username) == bool(body.team):
         raise Invalid("Give either a username or a team.")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tenpercent.cli.console import JsonFlag, moment, report
+from tenpercent.cli.console import JsonFlag, moment, notify, report
 from tenpercent.cli.remote import Slug, competition_at
 from tenpercent_scoring.wording import printable
 
@@ -28,7 +28,14 @@ def _state(setup: dict[str, Any]) -> str:
     if setup["phase"] in ("draft", "open"):
         lines.append(f"Deadline: {moment(setup['closes_at'], setup['time_zone']) or 'none'}.")
         lines += [f"Participants enter through {setup['invitation']}"] if setup["invitation"] else []
-    return "\n".join(lines)
+    return "\n".join([*lines, *_without_method(setup)])
+
+
+def _without_method(setup: dict[str, Any]) -> list[str]:
+    names = ", ".join(map(printable, setup["teams_without_method"]))
+    return (
+        [f"These teams have not attached their method, so they will not be ranked: {names}"] if names else []
+    )
 
 
 @app.command()
@@ -57,9 +64,11 @@ def publish(
 ) -> None:
     """Close your competition, and publish its results for good."""
     organizer = _organizer(slug)
-    if not yes and organizer.setup()["phase"] != "final":
+    setup = organizer.setup()
+    notify(_without_method(setup))
+    if not yes and setup["phase"] != "final":
         typer.confirm(f"Close {slug} and publish its results? This cannot be undone.", abort=True, err=True)
-    details = organizer.publish()
+    details = organizer.publish(setup["teams_without_method"])
     text = (
         f"The results are final: tenpercent leaderboard {slug}"
         if details["phase"] == "final"

@@ -35,11 +35,14 @@ def _lines(slug: str, team: dict[str, Any]) -> list[str]:
     lines = [f"{team['name']}: {', '.join([f'{captain} (captain)', *others])}"]
     if team["disqualified_for"]:
         lines.append(f"Disqualified: {team['disqualified_for']}")
+    if team["unranked_for"]:
+        lines.append(f"Not ranked: {team['unranked_for']}.")
     if team["rank"]:
         lines.append(f"Rank {team['rank']:,} of {team['ranked_teams']:,}.")
-    return lines + [
+    lines += [
         f"Waiting for {each['guest']} to answer."
         if each["host"] == team["name"]
         else f"{each['host']} invites you: tenpercent team {slug} --accept {each['id']}"
         for each in team["invitations"]
     ]
+    return [*lines, *{each["effects"] for each in team["invitations"]}]

@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from pathlib import Path
 
 from tenpercent.client.competition import Competition
@@ -21,9 +22,12 @@ class Organizer:
     def open(self, *, accept_reuse: bool = False) -> Json:
         return dict(self._client.call("POST", f"{self._path}/open", json={"accept_reuse": accept_reuse}))
 
-    def publish(self) -> Json:
-        """Close for good. The phase turns `final` once the last upload is scored."""
-        return dict(self._client.call("POST", f"{self._path}/close"))
+    def publish(self, unranked: Iterable[str] = ()) -> Json:
+        """Close for good. The phase turns `final` once the last upload is scored.
+
+        It is refused unless `unranked` lists the teams in `setup()["teams_without_method"]`.
+        """
+        return dict(self._client.call("POST", f"{self._path}/close", json={"unranked": list(unranked)}))
 
     def export(self, name: str, out: Path | str) -> Path:
         """Write one of `EXPORTS` into a folder."""

@@ -9,7 +9,6 @@ from django.utils.crypto import salted_hmac
 from tenpercent.accounts.models import Account
 from tenpercent.competitions.models import Admission, Competition, Entry, Seat
 from tenpercent.competitions.validation import domains_of
-from tenpercent.datasets.models import Dataset
 from tenpercent.refusals import Forbidden
 
 NOT_ADMITTED = {
@@ -35,7 +34,18 @@ def _in_domain(competition: Competition, addresses: list[str]) -> bool:
     return any(address.endswith(endings) for address in addresses)
 
 
+def is_barred(competition: Competition, account: Account) -> bool:
+    return competition.admissions.filter(account=account, state=Admission.State.DENIED).exists()
+
+
+def require_not_barred(competition: Competition, account: Account) -> None:
+    if is_barred(competition, account):
+        raise Forbidden("An organizer has denied you entry to this competition.")
+
+
 def is_admitted(competition: Competition, account: Account) -> bool:
+    if is_barred(competition, account):
+        return False
     match competition.entry:
         case Entry.OPEN:
             return True
@@ -52,7 +62,8 @@ def private_ones_admitting(account: Account) -> Q:
     addresses = _verified_addresses(account)
     by_domain = Competition.objects.filter(is_private=True, entry=Entry.DOMAIN).only("email_domains")
     granted = account.admissions.filter(state=Admission.State.GRANTED)
-    return (
+    denied = account.admissions.filter(state=Admission.State.DENIED)
+    return ~Q(pk__in=denied.values("competition")) & (
         Q(entry=Entry.LINK, pk__in=granted.values("competition"))
         | Q(entry=Entry.ROSTER, pk__in=seats_for(account).values("competition"))
         | Q(pk__in=[each.pk for each in by_domain if _in_domain(each, addresses)])
@@ -72,11 +83,3 @@ def claim_addresses(competition: Competition, account: Account) -> None:
         used, _ = competition.used_addresses.get_or_create(digest=digest, defaults={"account": account})
         if used.account != account:
             raise Forbidden("Your e-mail address has already entered this competition, with another account.")
-
-
-def knows_the_answers(competition: Competition, account: Account) -> bool:
-    """Whether it brought these ratings, or has ever organized a competition on them."""
-    insider = (
-        Q(owner=account) | Q(competitions__organizers=account) | Q(competitions__former_organizers=account)
-    )
-    return Dataset.objects.filter(insider, checksum=competition.dataset.checksum).exists()

@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import date, datetime, time, timedelta
 
 from django.utils import timezone
 
@@ -40,6 +40,14 @@ def require_unscheduled(competition: Competition) -> None:
 
 def local_time(competition: Competition, at: datetime) -> str:
     return f"{at.astimezone(competition.zone):%-d %b %Y, %H:%M %Z}"
+
+
+def end_of_past_day(competition: Competition, day: date) -> datetime | None:
+    """The last moment of one of the competition's days. None if that is still to come."""
+    if day >= timezone.now().astimezone(competition.zone).date():
+        return None
+    next_day = max(day, date(2000, 1, 1)) + timedelta(1)
+    return datetime.combine(next_day, time(), competition.zone) - timedelta(microseconds=1)
 
 
 def quota_days(competition: Competition, start: datetime, end: datetime) -> int:

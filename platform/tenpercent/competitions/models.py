@@ -51,7 +51,6 @@ class Competition(models.Model):
     rules = models.TextField(default=wording.RULES)
     rules_version = models.PositiveIntegerField(default=1)
     organizers = models.ManyToManyField(Account, related_name="organized")
-    former_organizers = models.ManyToManyField(Account, related_name="+")
 
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="competitions")
     split_rule = models.JSONField(default=dict, blank=True)
@@ -115,6 +114,11 @@ class Competition(models.Model):
     @property
     def takes_uploads(self) -> bool:
         return self.phase == Phase.OPEN or self.allows_late
+
+    @property
+    def teams_freeze_at(self) -> datetime | None:
+        """A close or a last call can bring the deadline before the merge deadline."""
+        return min(filter(None, [self.merges_close_at, self.closes_at]), default=None)
 
     @property
     def uses_ladder(self) -> bool:
@@ -187,7 +191,7 @@ class Acceptance(models.Model):
 
 
 class Admission(models.Model):
-    """An account's request to enter, or its leave to."""
+    """An account's request to enter, or its leave to. One that is denied is barred, whatever the entry."""
 
     class State(models.TextChoices):
         ASKED = "asked"
@@ -235,3 +239,14 @@ class Seat(models.Model):
 
     def __str__(self) -> str:
         return self.roster_id
+
+
+class RosterUpload(models.Model):
+    """A roster file's cells, kept while the organizer looks at how they were read."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="roster_uploads")
+    organizer = models.ForeignKey(Account, models.CASCADE, related_name="+")
+    table = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"Roster for {self.competition}"

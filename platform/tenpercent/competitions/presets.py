@@ -14,11 +14,11 @@ class Preset:
 
 
 PRESETS = {
-    "standard": Preset("Standard", "5 submissions a day, and each user's 9 latest ratings held out."),
+    "standard": Preset("Standard", "5 submissions a day, and up to 9 ratings of each user held out."),
     "netflix": Preset(
         "Netflix Prize",
-        "1 submission a day, a target of 10%, and a last call of 30 days.",
-        {"daily_quota": 1, "target": 10.0, "last_call_days": 30},
+        "1 submission a day, and a last call of 30 days. You set the target once the anchors are scored.",
+        {"daily_quota": 1, "last_call_days": 30},
     ),
     "classroom": Preset(
         "Classroom",

@@ -1,41 +1,82 @@
-"""Two splits of the same ratings publish each other's hidden rows."""
+"""Competitions whose ratings overlap. Each publishes many of the ratings that the other hides.
 
-from collections.abc import Iterable, Sequence
+A refusal never names the other competition, which may be somebody else's and private.
+"""
 
-import numpy as np
-from django.db.models import QuerySet
-from numpy.typing import NDArray
+from django.db.models import Q, QuerySet
 
+from tenpercent.accounts.models import Account
 from tenpercent.competitions.models import Competition
 from tenpercent.datasets.models import Dataset
+from tenpercent.datasets.overlaps import load_sample, overlapping
 from tenpercent.datasets.splitting import footprint_of
-from tenpercent.refusals import Refusal
+from tenpercent.refusals import Forbidden, Refusal
 from tenpercent_scoring.splitting.exposure import public_share
 
-
-def others_on(checksum: str, competition_id: int | None = None) -> QuerySet[Competition]:
-    """The other competitions on these ratings that have opened, or are set to."""
-    launched = Competition.objects.filter(dataset__checksum=checksum, opens_at__isnull=False)
-    return launched.exclude(pk=competition_id or 0).select_related("prepared_split")
-
-
-def any_unfinished(others: Iterable[Competition]) -> bool:
-    return not all(other.is_final for other in others)
+WITHHELD = (
+    "A competition that is still running shares ratings with this one. This one's ratings and late scores "
+    "would give its answers away, so they are withheld until its results are final."
+)
 
 
-def require_none_unfinished(others: Sequence[Competition]) -> None:
-    # It is not named, as it may be somebody else's and private.
-    if any_unfinished(others):
-        raise Refusal(
-            "Another competition on these same ratings is not final yet. Each would publish many of the "
-            "other's hidden ratings, so this one cannot open until that one's results are out."
-        )
+def others_launched(competition: Competition) -> QuerySet[Competition]:
+    """The other competitions on overlapping ratings that have opened, or are set to."""
+    launched = Competition.objects.filter(
+        dataset__in=overlapping(competition.dataset), opens_at__isnull=False
+    )
+    return launched.exclude(pk=competition.pk).select_related("dataset", "prepared_split")
 
 
-def lock_ratings(checksum: str) -> None:
-    """Keeps two competitions on the same ratings from opening at the same moment."""
-    list(Dataset.objects.filter(checksum=checksum).order_by("pk").select_for_update(no_key=True).values("pk"))
+def is_another_running(competition: Competition) -> bool:
+    return others_launched(competition).filter(final_at=None).exists()
 
 
-def share_already_public(footprint: NDArray[np.uint8], others: Sequence[Competition]) -> float:
-    return public_share(footprint, [(footprint_of(other.split), other.solution_is_out) for other in others])
+def is_withheld(competition: Competition) -> bool:
+    """Whether a finished competition has to keep its ratings to itself for now."""
+    return competition.is_final and is_another_running(competition)
+
+
+def require_not_withheld(competition: Competition) -> None:
+    if is_withheld(competition):
+        raise Refusal(WITHHELD)
+
+
+def lock_ratings(dataset: Dataset) -> None:
+    """Keep competitions on overlapping ratings from opening, or releasing a solution, at the same moment."""
+    list(overlapping(dataset).order_by("pk").select_for_update(no_key=True).values("pk"))
+
+
+def already_public(competition: Competition) -> float | None:
+    """The share of its hidden ratings that other competitions have published; None if there are none."""
+    if not (others := list(others_launched(competition))):
+        return None
+    earlier = ((load_sample(each.dataset), footprint_of(each.split), each.solution_is_out) for each in others)
+    return public_share(load_sample(competition.dataset), footprint_of(competition.split), earlier)
+
+
+def require_outsider(competition: Competition, account: Account) -> None:
+    """Refuse to let an account compete that brought these ratings, or has ever organized on them."""
+    _lock(account)
+    insider = Q(owner=account) | Q(competitions__organizers=account) | Q(former_organizers=account)
+    if overlapping(competition.dataset).filter(insider).exists():
+        raise Forbidden("Those who have organized these ratings, present or past, cannot compete on them.")
+
+
+def require_not_competing(competition: Competition, account: Account) -> None:
+    """Refuse to show a competition's answers to an account that competes in it, or on the same ratings."""
+    _lock(account)
+    running = Q(final_at=None, dataset__in=overlapping(competition.dataset)) | Q(pk=competition.pk)
+    if account.memberships.filter(competition__in=Competition.objects.filter(running)).exists():
+        raise Refusal(f"{account} competes on these ratings, and so cannot be shown the answers.")
+
+
+def pass_on_insiders(dataset: Dataset) -> None:
+    """Before a dataset is deleted: those who knew its ratings still know the same ratings in others."""
+    insiders = [*dataset.former_organizers.all(), *filter(None, [dataset.owner])]
+    for other in overlapping(dataset):
+        other.former_organizers.add(*insiders)
+
+
+def _lock(account: Account) -> None:
+    """An account may join one competition and be appointed to another at once, under two different locks."""
+    list(Account.objects.filter(pk=account.pk).select_for_update(no_key=True).values("pk"))

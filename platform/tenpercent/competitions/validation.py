@@ -18,6 +18,11 @@ def time_zones() -> list[str]:
     return sorted(zone for zone in available_timezones() if zone == "UTC" or "/" in zone)
 
 
+def require_time_zone(name: str) -> None:
+    if name not in time_zones():
+        raise Invalid(f"There is no time zone called {name}. Try one like Europe/Berlin.")
+
+
 def domains_of(competition: Competition) -> list[str]:
     return re.findall(r"[^\s,;@]+", competition.email_domains.lower())
 
@@ -33,8 +38,7 @@ def validate(competition: Competition) -> None:
     except ValidationError as error:
         faults = (f"{field}: {' '.join(texts)}" for field, texts in error.message_dict.items())
         raise Invalid("\n".join(faults)) from None
-    if competition.time_zone not in time_zones():
-        raise Invalid(f"There is no time zone called {competition.time_zone}. Try one like Europe/Berlin.")
+    require_time_zone(competition.time_zone)
     opens, merges, closes = competition.opens_at, competition.merges_close_at, competition.closes_at
     if opens and any(moment and moment < opens for moment in (merges, closes)):
         raise Invalid("A deadline cannot come before the opening.")
@@ -49,3 +53,9 @@ def validate_entry(competition: Competition) -> None:
         domains = domains_of(competition)
         if not domains or not all(_DOMAIN.fullmatch(domain) for domain in domains):
             raise Invalid("Give one or more e-mail domains, such as example.edu.")
+
+
+def validate_deadlines(competition: Competition) -> None:
+    """Only for deadlines that an organizer gives: a close or a last call may well overtake the merges'."""
+    if competition.merges_close_at and competition.merges_close_at != competition.teams_freeze_at:
+        raise Invalid("The merge deadline cannot come after the deadline.")

@@ -36,6 +36,11 @@ class Dataset(models.Model):
     report = models.JSONField(default=dict, help_text="How the files were understood.")
     stored = KeysField(default=dict, help_text="The storage key of each part of its contents.")
 
+    sample_key = KeyField(max_length=100, blank=True, help_text="A sample of its ratings, to compare.")
+    is_compared = models.BooleanField(default=False, help_text="With the datasets that were there before.")
+    overlaps = models.ManyToManyField("self", help_text="The datasets that share ratings with it.")
+    former_organizers = models.ManyToManyField(Account, related_name="+")
+
     item_columns = models.JSONField(default=list, help_text="Those that are published.")
     user_columns = models.JSONField(default=list)
     terms = models.TextField(blank=True)
@@ -50,6 +55,11 @@ class Dataset(models.Model):
     @property
     def is_ready_made(self) -> bool:
         return self.source == self.Source.READY_MADE
+
+    @property
+    def has_times(self) -> bool:
+        # Generated ratings have times, but no statistics until they are ready.
+        return self.is_generated or bool(self.statistics.get("first_day"))
 
     @property
     def scope(self) -> str:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from tenpercent import files
 from tenpercent.datasets.contents import Contents
 from tenpercent.datasets.models import Dataset, Split, SplitFile
+from tenpercent.datasets.overlaps import compare
 from tenpercent.scratch import scratch_folder
 from tenpercent_scoring import storing
 from tenpercent_scoring.progress import Progress, silent
@@ -38,6 +39,7 @@ def cut_contents(contents: Contents, rule: SplitRule, seed: int | None = None) -
 
 def store_split(dataset: Dataset, contents: Contents, cut: Cut, progress: Progress = silent) -> Split:
     ratings = contents.ratings
+    compare(dataset, ratings)
     with scratch_folder() as scratch:
         out = scratch / "split"
         write_split(

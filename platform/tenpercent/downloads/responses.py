@@ -10,6 +10,7 @@ from tenpercent import files
 from tenpercent.accounts.models import Account
 from tenpercent.downloads.slots import Slotted
 from tenpercent.downloads.zipping import Members, zipped
+from tenpercent.refusals import Refusal
 from tenpercent_scoring.spreadsheet import as_text
 
 BLOCK_BYTES = 1 << 18
@@ -23,7 +24,10 @@ def _attachment(name: str, content_type: str) -> dict[str, str]:
 
 def download(request: HttpRequest, key: str, name: str, sha256: str = "") -> HttpResponseBase:
     """A stored file, or one range of it. With its `sha256`, a client can resume safely."""
-    size = files.size(key)
+    try:
+        size = files.size(key)
+    except FileNotFoundError:
+        raise Refusal(f"The site's storage has lost {name}. An admin may have it in a backup.") from None
     headers = _attachment(name, "application/octet-stream") | {"Accept-Ranges": "bytes"}
     headers |= {"ETag": f'"{sha256}"'} if sha256 else {}
     start, end, status = 0, size, 200

@@ -1,12 +1,15 @@
 """A zip archive that is sent while it is being made."""
 
 import io
+import logging
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, BinaryIO
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
+
+logger = logging.getLogger(__name__)
 
 Members = Iterable[tuple[str, Callable[[], BinaryIO]]]
 """The name of each file, and how to open it."""
@@ -28,11 +31,21 @@ class _Outflow(io.RawIOBase):
 
 
 def zipped(members: Members, block_bytes: int) -> Iterator[bytes]:
-    outflow = _Outflow()
+    """The archive, a piece at a time. Files that the storage has lost are listed in its `MISSING.txt`."""
+    outflow, missing = _Outflow(), []
     with zipfile.ZipFile(outflow, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, open_member in members:
-            with open_member() as source, archive.open(name, "w", force_zip64=True) as member:
+            try:
+                source = open_member()
+            except FileNotFoundError:
+                logger.error("The storage has lost %r", name)
+                missing.append(name)
+                continue
+            with source, archive.open(name, "w", force_zip64=True) as member:
                 while block := source.read(block_bytes):
                     member.write(block)
                     yield outflow.drain()
+        if missing:
+            heading = "The site's storage has lost these files. A backup may have them."
+            archive.writestr("MISSING.txt", "\n".join([heading, *missing, ""]))
     yield outflow.drain()

@@ -2,13 +2,12 @@
 
 import secrets
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 
 from django.conf import settings
 
 from tenpercent.accounts.models import Account
 from tenpercent.accounts.tokens import issue_token
-from tenpercent.competitions import reuse
 from tenpercent.competitions.models import Competition, Entry, Phase
 from tenpercent.datasets.models import Dataset
 from tenpercent.datasets.reading import Reading, generate
@@ -52,16 +51,17 @@ def prepare_demo(reading: Reading | None, name: str) -> Demo:
         raise Refusal(f"This site has a competition of its own called “{SLUG}”. Use another TENPERCENT_HOME.")
     notices = []
     if reading is not None:
-        wanted = reuse.others_on(reading.checksum).filter(organizers=organizer, slug__startswith=SLUG).last()
+        demos = organizer.organized.filter(slug__startswith=SLUG, opens_at__isnull=False)
+        wanted = demos.filter(dataset__checksum=reading.checksum).last()
         if wanted:
             _require_read_alike(wanted.dataset, reading)
         else:
-            reuse.require_none_unfinished(list(reuse.others_on(reading.checksum)))
+            wanted = _create(reading, name, organizer)
         if competition and competition != wanted:
             notices.append(f"The earlier demo, on other ratings, is kept at /c/{_move_aside(competition)}/.")
         competition = wanted
-        Competition.objects.filter(pk=wanted.pk if wanted else 0).update(slug=SLUG)
-    competition = competition or _create(reading, name, organizer)
+        Competition.objects.filter(pk=wanted.pk).update(slug=SLUG)
+    competition = competition or _create(None, name, organizer)
     if competition.phase == Phase.OPEN and competition.entry == Entry.OPEN:
         join(competition, participant)
     return Demo(_new_login(organizer), _new_login(participant), notices)
@@ -82,15 +82,19 @@ def _require_read_alike(dataset: Dataset, reading: Reading) -> None:
         )
 
 
+def _free_slug() -> str:
+    slugs = chain([SLUG], (f"{SLUG}-{number}" for number in count(1)))
+    return next(slug for slug in slugs if not Competition.objects.filter(slug=slug).exists())
+
+
 def _move_aside(competition: Competition) -> str:
-    slugs = (f"{SLUG}-{number}" for number in count(1))
-    competition.slug = next(slug for slug in slugs if not Competition.objects.filter(slug=slug).exists())
+    competition.slug = _free_slug()
     competition.save(update_fields=["slug"])
     return competition.slug
 
 
 def _create(reading: Reading | None, name: str, organizer: Account) -> Competition:
-    plan = plan_competition(organizer, slug=SLUG, title="Demo Prize", entry=Entry.OPEN)
+    plan = plan_competition(organizer, slug=_free_slug(), title="Demo Prize", entry=Entry.OPEN)
     dataset = Dataset(owner=organizer, name=name)
     if reading is None:
         reading, plan.description = generate("tiny"), GENERATED

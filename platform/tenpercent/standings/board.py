@@ -11,6 +11,7 @@ from tenpercent.standings.caching import kept_by_revision
 from tenpercent.standings.models import QUIZ_ORDER, TEST_ORDER, Standing, Step
 from tenpercent.standings.rows import Row, landmark_rows, team_row
 from tenpercent.submissions.models import IN_THE_RACE
+from tenpercent.teams.models import TOOK_PART
 
 PAGE_SIZE = 50
 DAY = timedelta(days=1)
@@ -156,5 +157,5 @@ def _team_rows(
 @kept_by_revision(most=32)
 def _activity(competition: Competition, at: datetime | None, since: datetime) -> Activity:
     scored = competition.submissions.filter(IN_THE_RACE, Q(received_at__lte=at) if at else Q())
-    teams = len(ranks_of(competition, at)) if at else competition.teams.count()
+    teams = len(ranks_of(competition, at)) if at else competition.teams.filter(TOOK_PART).count()
     return Activity(teams, scored.count(), scored.filter(received_at__gte=since).count())

@@ -43,7 +43,7 @@ def outcome_of(competition: Competition, team_id: int, verdicts: Verdicts | None
 
 def refresh_standing(competition: Competition, team: Team) -> None:
     """The caller holds the competition's lock. Raises `ComparisonNeeded`, with the old standing kept."""
-    if team.disqualified_for:
+    if not team.may_be_ranked:
         _clear(team)
     if competition.uses_ladder and _is_out_of_order(team):
         return
@@ -56,7 +56,7 @@ def refresh_standing(competition: Competition, team: Team) -> None:
     scored.filter(is_visible).exclude(is_shown=True).update(is_shown=True)
     if competition.uses_ladder:
         scored.exclude(is_visible).exclude(is_shown=False).update(is_shown=False)
-    if not team.disqualified_for:
+    if team.may_be_ranked:
         _store_steps(competition, team, outcome)
         _store_standing(competition, team, outcome)
 
@@ -97,8 +97,14 @@ def _store_steps(competition: Competition, team: Team, outcome: Outcome) -> None
 
 
 def _store_standing(competition: Competition, team: Team, outcome: Outcome) -> None:
+    # Under the competition's lock this needs none of the locks and savepoints of `update_or_create`.
+    if not Standing.objects.filter(team=team).update(**standing_fields(outcome)):
+        Standing.objects.create(competition=competition, team=team, **standing_fields(outcome))
+
+
+def standing_fields(outcome: Outcome) -> dict[str, object]:
     best, result = outcome.improvements[-1], outcome.result
-    fields = {
+    return {
         "entries": len(outcome.entries),
         "picks": [pick.id for pick in outcome.picks],
         "quiz_rmse": shown(best.quiz_rmse),
@@ -108,6 +114,3 @@ def _store_standing(competition: Competition, team: Team, outcome: Outcome) -> N
         "test_at": result.received_at,
         "test_submission_id": result.id,
     }
-    # Under the competition's lock this needs none of the locks and savepoints of `update_or_create`.
-    if not Standing.objects.filter(team=team).update(**fields):
-        Standing.objects.create(competition=competition, team=team, **fields)

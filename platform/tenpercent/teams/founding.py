@@ -3,14 +3,21 @@ from itertools import count
 from tenpercent.accounts.models import Account
 from tenpercent.competitions.models import Competition
 from tenpercent.refusals import Invalid
-from tenpercent.teams.models import Membership, Team
+from tenpercent.teams.models import Membership, Team, Unranked
 from tenpercent_baselines.registry import MODELS
 
 
 def found_team(competition: Competition, account: Account, name: str = "") -> Team:
     """A team of one, named after its founder unless a name is given."""
-    name = checked_name(competition, name) if name.strip() else free_name(competition, default_name(account))
-    team = Team.objects.create(competition=competition, name=name)
+    is_default = name.strip().lower() in ("", default_name(account).lower())
+    team = Team.objects.create(
+        competition=competition,
+        name=checked_name(competition, name)
+        if name.strip()
+        else free_name(competition, default_name(account)),
+        named_after=account if is_default else None,
+        unranked_for=Unranked.LATE if competition.is_final else "",
+    )
     Membership.objects.create(competition=competition, team=team, account=account)
     return team
 

@@ -7,11 +7,27 @@ from tenpercent.competitions.models import Competition
 from tenpercent.files import KeyField
 
 
+class Unranked(models.TextChoices):
+    """Why a team that is not disqualified has no place on the board, whatever it scores."""
+
+    REMOVED = "removed"
+    NO_METHOD = "no method"
+    LATE = "joined late"
+
+
+TOOK_PART = ~models.Q(unranked_for__in=[Unranked.REMOVED, Unranked.LATE])
+"""The teams that a competition's size is counted in."""
+
+
 class Team(models.Model):
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="teams")
     name = models.CharField(max_length=60)
+    named_after = models.ForeignKey(
+        Account, models.SET_NULL, null=True, related_name="+", help_text="While it bears its default name."
+    )
     is_example = models.BooleanField(default=False)
     disqualified_for = models.CharField(max_length=300, blank=True)
+    unranked_for = models.CharField(max_length=20, choices=Unranked, blank=True)
     awaits_ladder = models.BooleanField(default=False, help_text="Its standing waits for a comparison.")
 
     class Meta:
@@ -19,6 +35,10 @@ class Team(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def may_be_ranked(self) -> bool:
+        return not self.disqualified_for and not self.unranked_for
 
     @property
     def members(self) -> list[Account]:
@@ -51,6 +71,20 @@ class Parting(models.Model):
 
     def __str__(self) -> str:
         return f"{self.leaver} left {self.stayer}"
+
+
+class Removal(models.Model):
+    """The team that an account was in when an organizer ended its access, so that it can return there."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="removals")
+    team = models.ForeignKey(Team, models.CASCADE, related_name="removals")
+    account = models.ForeignKey(Account, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["competition", "account"], name="one_removal_each")]
+
+    def __str__(self) -> str:
+        return f"{self.account} from {self.team}"
 
 
 class Invitation(models.Model):

@@ -9,8 +9,7 @@ def describe_split(competition: Competition) -> SplitDescription:
     dataset, split = competition.dataset, competition.prepared_split
     return SplitDescription(
         rule=None if dataset.is_ready_made else SplitRule(**competition.split_rule),
-        # Generated ratings have times, but no statistics until they are ready.
-        has_times=dataset.is_generated or bool(dataset.statistics.get("first_day")),
+        has_times=dataset.has_times,
         counts=split.counts if split else {},
     )
 

@@ -13,7 +13,17 @@ from tenpercent.web.views import (
     submissions,
     team,
 )
-from tenpercent.web.views.manage import anchors, calendar, entry, records, running, settings, texts
+from tenpercent.web.views.manage import (
+    anchors,
+    calendar,
+    entry,
+    people,
+    records,
+    roster,
+    running,
+    settings,
+    texts,
+)
 
 organizing = [
     path("", calendar.dashboard, name="manage"),
@@ -35,10 +45,11 @@ organizing = [
     path("anchors/<int:anchor_id>/", anchors.change, name="change_anchor"),
     path("entry/", entry.index, name="manage_entry"),
     path("entry/link/", entry.renew_link, name="renew_link"),
-    path("entry/roster/", entry.upload_roster, name="upload_roster"),
-    path("entry/roster/mail/", entry.mail_roster, name="mail_roster"),
-    path("entry/roster/<int:seat_id>/remove/", entry.remove_seat, name="remove_seat"),
-    path("entry/requests/<int:admission_id>/", entry.decide, name="decide_request"),
+    path("entry/roster/", roster.upload, name="upload_roster"),
+    path("entry/roster/uploads/<int:upload_id>/", roster.review, name="review_roster"),
+    path("entry/roster/mail/", roster.mail, name="mail_roster"),
+    path("entry/roster/<int:seat_id>/remove/", roster.remove, name="remove_seat"),
+    path("entry/roster/<int:seat_id>/link/", roster.renew_link, name="renew_personal_link"),
     path("entry/organizers/", entry.add_organizer, name="add_organizer"),
     path("entry/organizers/<int:account_id>/remove/", entry.remove_organizer, name="remove_organizer"),
     path("pages/", texts.index, name="manage_texts"),
@@ -47,6 +58,8 @@ organizing = [
     path("pages/new/", texts.edit_page, name="new_page"),
     path("pages/<int:page_id>/", texts.edit_page, name="edit_page"),
     path("announce/", texts.announce, name="announce"),
+    path("people/", people.index, name="manage_people"),
+    path("people/<int:account_id>/", people.decide, name="decide_entry"),
     path("teams/", running.teams, name="manage_teams"),
     path("teams/<int:team_id>/", running.team, name="manage_team"),
     path("submissions/", running.submissions, name="manage_submissions"),
@@ -64,6 +77,7 @@ organizing = [
 in_competition: list[URLPattern | URLResolver] = [
     path("", competition.overview, name="competition"),
     path("pages/<int:page_id>/", competition.page, name="page"),
+    path("status/", competition.status, name="status"),
     path("data/", competition.data, name="data"),
     path("data/<file:name>", competition.file, name="file"),
     path("anchors/", competition.anchors, name="anchors"),

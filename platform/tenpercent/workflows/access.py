@@ -1,6 +1,7 @@
 """Who may see what. One call fetches and authorises: 404 for outsiders, 403 for those who may only look."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
@@ -8,8 +9,9 @@ from django.shortcuts import get_object_or_404
 from tenpercent.accounts.models import Account
 from tenpercent.competitions.admission import private_ones_admitting
 from tenpercent.competitions.models import Competition
+from tenpercent.competitions.reuse import WITHHELD, is_withheld
 from tenpercent.datasets.models import SplitFile
-from tenpercent.refusals import Forbidden
+from tenpercent.refusals import Forbidden, Refusal
 from tenpercent.submissions.models import Submission
 from tenpercent.teams.models import Method, Team
 
@@ -28,6 +30,10 @@ class Visit:
     @property
     def may_download(self) -> bool:
         return self.is_organizer or self.is_preview or self.team is not None
+
+    @cached_property
+    def are_files_withheld(self) -> bool:
+        return not self.is_organizer and is_withheld(self.competition)
 
     def require_right_to_download(self) -> None:
         if not self.may_download:
@@ -66,14 +72,22 @@ def visit(account: Account | None, slug: str) -> Visit:
     return Visit(competition, account, team, team is None and competition.organizers.contains(account))
 
 
-def published_file(visit: Visit, name: str) -> SplitFile:
-    visit.require_right_to_download()
-    return get_object_or_404(published_files(visit.competition), name=name)
-
-
-def published_files(competition: Competition) -> QuerySet[SplitFile]:
-    released = Q(name="solution.csv") if competition.is_solution_released else Q()
+def published_files(visit: Visit) -> QuerySet[SplitFile]:
+    """The files that the visitor is shown. A released solution is one, but not to a disqualified team."""
+    competition, is_disqualified = visit.competition, visit.team and visit.team.disqualified_for
+    released = Q(name="solution.csv") if competition.is_solution_released and not is_disqualified else Q()
     return competition.split.files.filter(Q(is_published=True) | released)
+
+
+def downloadable_files(visit: Visit) -> QuerySet[SplitFile]:
+    visit.require_right_to_download()
+    if visit.are_files_withheld:
+        raise Refusal(WITHHELD)
+    return published_files(visit)
+
+
+def published_file(visit: Visit, name: str) -> SplitFile:
+    return get_object_or_404(downloadable_files(visit), name=name)
 
 
 def _own_or_organized(account: Account) -> Q:

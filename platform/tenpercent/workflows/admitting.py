@@ -1,17 +1,21 @@
 """An organizer's side of who gets in: the link, the roster, and requests."""
 
-from collections.abc import Sequence
+from functools import reduce
+from operator import or_
 
 from django.conf import settings
+from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 
 from tenpercent.accounts.models import Account
 from tenpercent.audit.log import record
 from tenpercent.competitions.locking import locked
 from tenpercent.competitions.models import Admission, Competition, Seat, new_key
+from tenpercent.competitions.reuse import require_outsider
 from tenpercent.mail.sending import post
 from tenpercent.refusals import Refusal
 from tenpercent.workflows.announcing import letter_about, tell
+from tenpercent.workflows.removing import remove_member, restore_member
 
 
 def invitation_path(key: str) -> str:
@@ -30,28 +34,26 @@ def renew_link(competition: Competition, organizer: Account) -> None:
         record(competition.scope, organizer, "replaced the invitation link")
 
 
-def add_to_roster(competition: Competition, organizer: Account, seats: Sequence[Seat]) -> int:
-    """Returns how many are new. A row whose id is known updates that seat, and keeps its link and account."""
-    with locked(competition.pk) as competition:
-        before = competition.seats.count()
-        for seat in seats:
-            seat.competition = competition
-        Seat.objects.bulk_create(
-            seats,
-            update_conflicts=True,
-            unique_fields=["competition", "roster_id"],
-            update_fields=["name", "email"],
-        )
-        added = competition.seats.count() - before
-        record(competition.scope, organizer, f"loaded a roster of {len(seats)}, of whom {added} are new")
-        return added
-
-
 def remove_from_roster(competition: Competition, organizer: Account, seat_id: int) -> None:
+    """Delete a row. The account that took it loses its access."""
     with locked(competition.pk) as competition:
         seat = get_object_or_404(competition.seats, pk=seat_id)
         record(competition.scope, organizer, f"removed {seat} from the roster")
+        if seat.account:
+            remove_member(competition, organizer, seat.account)
         seat.delete()
+
+
+def renew_personal_link(competition: Competition, organizer: Account, seat_id: int) -> Seat:
+    """Give a row a new link. The old one stops working, and the account that used it loses its access."""
+    with locked(competition.pk) as competition:
+        seat = get_object_or_404(competition.seats, pk=seat_id)
+        record(competition.scope, organizer, f"replaced the personal link of {seat}")
+        if seat.account:
+            remove_member(competition, organizer, seat.account)
+        seat.key, seat.account = new_key(), None
+        seat.save()
+        return seat
 
 
 def mail_roster_links(competition: Competition, organizer: Account) -> int:
@@ -68,11 +70,36 @@ def mail_roster_links(competition: Competition, organizer: Account) -> int:
         return len(letters)
 
 
-def decide_request(competition: Competition, organizer: Account, admission_id: int, approve: bool) -> None:
+def people_of(competition: Competition) -> QuerySet[Account]:
+    """The accounts that have joined, been let in, asked to enter, or been turned away."""
+    records = (competition.memberships, competition.admissions, competition.removals, competition.seats)
+    return Account.objects.filter(reduce(or_, (Q(pk__in=each.values("account")) for each in records)))
+
+
+def grant_entry(competition: Competition, organizer: Account, account_id: int) -> None:
+    """Approve a request, or undo a denial or a removal, which puts the account back in its team."""
     with locked(competition.pk) as competition:
-        admission = get_object_or_404(competition.admissions, pk=admission_id)
-        admission.state = Admission.State.GRANTED if approve else Admission.State.DENIED
-        admission.save()
-        record(competition.scope, organizer, f"{admission.state} {admission.account}'s request to enter")
-        asker = Account.objects.filter(pk=admission.account_id)
-        tell(competition, asker, "Your request to enter", f"Your request was {admission.state}.")
+        account = get_object_or_404(people_of(competition), pk=account_id)
+        require_outsider(competition, account)
+        is_change = _decide(competition, account, Admission.State.GRANTED)
+        if restore_member(competition, account) or is_change:
+            record(competition.scope, organizer, f"granted {account} entry")
+            tell(competition, Account.objects.filter(pk=account.pk), "Your entry", "You may take part.")
+
+
+def deny_entry(competition: Competition, organizer: Account, account_id: int) -> None:
+    """Turn down a request, or end an account's access. It stays out until it is granted entry again."""
+    with locked(competition.pk) as competition:
+        account = get_object_or_404(people_of(competition), pk=account_id)
+        was_member = remove_member(competition, organizer, account)
+        if _decide(competition, account, Admission.State.DENIED):
+            record(competition.scope, organizer, f"denied {account} entry")
+            if not was_member:
+                tell(competition, Account.objects.filter(pk=account.pk), "Your entry", "It was denied.")
+
+
+def _decide(competition: Competition, account: Account, state: Admission.State) -> bool:
+    """Returns whether that is a change."""
+    is_new = not competition.admissions.filter(account=account, state=state).exists()
+    competition.admissions.update_or_create(account=account, defaults={"state": state})
+    return is_new

@@ -28,6 +28,8 @@ from tenpercent_baselines.registry import MODELS
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.progress import Progress
 
+OUTDATED = "Its predictions were made for an earlier split."
+
 
 def cost_order(model: str) -> int:
     return 1 + list(MODELS).index(model)
@@ -45,6 +47,31 @@ def start(competition: Competition, anchor: Anchor) -> None:
         restart(
             _handler(anchor), anchor.pk, competition.scope, 0 if anchor.file_key else cost_order(anchor.name)
         )
+
+
+def start_over(competition: Competition, anchor: Anchor) -> None:
+    """Follow a change of split. A model is fitted again. A file predicts the old pairs, and is set aside."""
+    start(competition, anchor)
+    if anchor.file_key:
+        withdraw(MARK, anchor.pk)
+        anchor.status, anchor.reason = Anchor.Status.OUTDATED, OUTDATED
+        anchor.save(update_fields=["status", "reason"])
+
+
+def house_problem(competition: Competition) -> str:
+    """Why the house anchor has no score and may get none. A model that is still training is no problem."""
+    house = competition.anchors.filter(name=competition.house_model).defer("sketch").first()
+    if house is None or competition.house_quiz_rmse is not None or house.status == Anchor.Status.SCORED:
+        return ""
+    if house.status == Anchor.Status.WAITING:
+        return f"The house anchor {house} is still being scored." if house.file_key else ""
+    remedy = "Replace its file" if house.file_key else "Rerun it"
+    return f"The house anchor {house} has no score. {house.reason} {remedy}, or choose another house."
+
+
+def require_usable_house(competition: Competition) -> None:
+    if problem := house_problem(competition):
+        raise Refusal(problem)
 
 
 def discard(anchor: Anchor) -> None:
@@ -65,13 +92,31 @@ def choose_models(competition: Competition, organizer: Account, models: Collecti
 
 
 def add_from_file(competition: Competition, organizer: Account, name: str, upload: "File[Any]") -> None:
-    key = files.store("anchors", upload)
+    """Add an organizer's predictions for the split that `competition` has, or replace those of that name.
+
+    From the opening, only predictions that have no score can be replaced.
+    """
+    split, key = competition.split, files.store("anchors", upload)
     with files.discarded_if_refused(key), locked(competition.pk) as competition:
         require_unfinished(competition)
-        if name.lower() in MODELS or competition.anchors.filter(name__iexact=name).exists():
+        if competition.prepared_split_id != split.pk:
+            raise Refusal(OUTDATED)
+        anchor = competition.anchors.filter(name__iexact=name).first() or Anchor(
+            competition=competition, name=name
+        )
+        if name.lower() in MODELS or (anchor.status == Anchor.Status.SCORED and competition.opens_at):
             raise Invalid(f"The name {name} is taken by another anchor or a built-in model.")
-        start(competition, Anchor(competition=competition, name=name, file_key=key))
-        record(competition.scope, organizer, f"added the anchor {name}, from a file")
+        if anchor.name == competition.house_model and not competition.opens_at:
+            competition.house_quiz_rmse = competition.house_test_rmse = None
+            competition.save(update_fields=["house_quiz_rmse", "house_test_rmse"])
+        record(
+            competition.scope,
+            organizer,
+            f"{'replaced' if anchor.pk else 'added'} the anchor {anchor}, from a file",
+        )
+        files.discard_on_commit(anchor.file_key)
+        anchor.file_key = key
+        start(competition, anchor)
 
 
 def remove(competition: Competition, organizer: Account, anchor_id: int) -> None:
@@ -89,6 +134,8 @@ def rerun(competition: Competition, organizer: Account, anchor_id: int) -> None:
         anchor = get_object_or_404(competition.anchors, pk=anchor_id)
         if anchor.status == Anchor.Status.SCORED:
             require_unfinished(competition)  # grades count the anchors that a team has beaten
+        if anchor.status == Anchor.Status.OUTDATED:
+            raise Refusal(f"{OUTDATED} Upload new ones under the name {anchor}.")
         start(competition, anchor)
         record(competition.scope, organizer, f"reran the anchor {anchor}")
 

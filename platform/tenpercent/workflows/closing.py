@@ -1,5 +1,6 @@
 """Deadlines, closing, and making the results final."""
 
+from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
 
 from django.db.models import Exists, OuterRef, QuerySet
@@ -7,16 +8,18 @@ from django.utils import timezone
 
 from tenpercent.accounts.models import Account
 from tenpercent.audit.log import record
+from tenpercent.competitions import reuse
 from tenpercent.competitions.calendar import local_time, require_final, require_open, require_unfinished
 from tenpercent.competitions.locking import locked
 from tenpercent.competitions.models import Competition, Phase
-from tenpercent.competitions.validation import validate
+from tenpercent.competitions.validation import validate, validate_deadlines
+from tenpercent.datasets.overlaps import compare
 from tenpercent.refusals import Invalid, Refusal
 from tenpercent.standings.prize import leader_past_the_line
 from tenpercent.standings.storing import refresh_standing
 from tenpercent.submissions.arrivals import is_arriving
 from tenpercent.submissions.models import COUNTED, PENDING, Status, Submission
-from tenpercent.teams.models import Team
+from tenpercent.teams.models import Team, Unranked
 from tenpercent.workflows.analysing import start_analysis
 from tenpercent.workflows.announcing import announce
 
@@ -43,6 +46,7 @@ def set_deadlines(
             competition.publish_requested_at = None
         competition.closes_at, competition.merges_close_at = closes_at, merges_close_at
         validate(competition)
+        validate_deadlines(competition)
         competition.save()
         closing, merging = (
             local_time(competition, at) if at else "none" for at in (closes_at, merges_close_at)
@@ -68,17 +72,30 @@ def start_last_call(competition: Competition, organizer: Account) -> None:
         announce(competition, organizer, "Last call", text)
 
 
-def publish(competition: Competition, organizer: Account) -> Competition:
-    """Make the results final: now, or as soon as the last timely upload is scored."""
+def publish(competition: Competition, organizer: Account, unranked: Collection[str] = ()) -> Competition:
+    """Make the results final: now, or as soon as the last timely upload is scored.
+
+    It refuses unless `unranked` names each team that will go unranked for lack of a method.
+    """
     with locked(competition.pk) as competition:
         if competition.publish_requested_at is None:
             if competition.phase != Phase.CLOSED:
                 raise Refusal("This competition is not closed.")
+            _require_named(teams_without_method(competition), unranked)
             competition.publish_requested_at = timezone.now()
             competition.save(update_fields=["publish_requested_at"])
             record(competition.scope, organizer, "asked for the results to be published")
         finalize_if_ready(competition)
         return competition
+
+
+def _require_named(teams: Iterable[Team], unranked: Collection[str]) -> None:
+    names = [team.name for team in teams]
+    if not set(names) <= set(unranked):
+        raise Refusal(
+            f"These teams have not attached their method, and would not be ranked: {', '.join(names)}. "
+            "To publish all the same, confirm them as unranked."
+        )
 
 
 def failures_in_the_way(competition: Competition) -> QuerySet[Submission]:
@@ -90,8 +107,10 @@ def failures_in_the_way(competition: Competition) -> QuerySet[Submission]:
 
 
 def teams_without_method(competition: Competition) -> QuerySet[Team]:
-    ranked = competition.teams.filter(standing__isnull=False, methods=None)
-    return ranked if competition.requires_method else ranked.none()
+    """Where a method is required: the teams that have none, and would otherwise be ranked."""
+    submitted = competition.submissions.filter(status__in=COUNTED, is_late=False).values("team")
+    teams = competition.teams.filter(pk__in=submitted, disqualified_for="", unranked_for="", methods=None)
+    return teams.order_by("name") if competition.requires_method else teams.none()
 
 
 def finalize_if_ready(competition: Competition) -> None:
@@ -99,10 +118,10 @@ def finalize_if_ready(competition: Competition) -> None:
     if competition.is_final or competition.publish_requested_at is None or _is_still_scoring(competition):
         return
     for team in teams_without_method(competition):
-        team.disqualified_for = "It did not attach its method."
-        team.save(update_fields=["disqualified_for"])
+        team.unranked_for = Unranked.NO_METHOD
+        team.save(update_fields=["unranked_for"])
         refresh_standing(competition, team)
-        record(competition.scope, None, f"disqualified {team}, which did not attach its method")
+        record(competition.scope, None, f"left {team} unranked, which did not attach its method")
     competition.final_at = timezone.now()
     competition.save(update_fields=["final_at"])
     record(competition.scope, None, "made the results final")
@@ -110,8 +129,11 @@ def finalize_if_ready(competition: Competition) -> None:
 
 
 def release_solution(competition: Competition, organizer: Account) -> None:
+    compare(competition.dataset)
     with locked(competition.pk) as competition:
         require_final(competition)
+        reuse.lock_ratings(competition.dataset)
+        reuse.require_not_withheld(competition)
         competition.is_solution_released = competition.solution_is_out = True
         competition.save(update_fields=["is_solution_released", "solution_is_out"])
         record(competition.scope, organizer, "released the solution")

@@ -1,18 +1,20 @@
-"""Changing a competition's settings, texts and organizers."""
+"""Changing a competition's settings and texts."""
 
 from collections.abc import Mapping
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from django.db import transaction
-from django.shortcuts import get_object_or_404
+from django.utils import timezone
 
 from tenpercent.accounts.models import Account
 from tenpercent.audit.log import record
 from tenpercent.competitions.calendar import require_unfinished
 from tenpercent.competitions.locking import locked
 from tenpercent.competitions.models import Competition, Page, Phase
-from tenpercent.competitions.validation import validate, validate_entry
+from tenpercent.competitions.validation import require_time_zone, validate, validate_entry
 from tenpercent.refusals import Invalid, Refusal
-from tenpercent.workflows.anchoring import freeze_house_score
+from tenpercent.workflows.anchoring import freeze_house_score, require_usable_house
 
 ENTRY_SETTINGS = {"entry", "is_private", "email_domains"}
 CHANGEABLE_WHEN_FINAL = {"title", "description", *ENTRY_SETTINGS}
@@ -44,6 +46,8 @@ def configure(competition: Competition, organizer: Account, settings: Mapping[st
             if not competition.anchors.filter(name=changes["house_model"]).exists():
                 raise Invalid("The house anchor has to be one of the competition's anchors.")
             competition.house_quiz_rmse = competition.house_test_rmse = None
+        if "time_zone" in changes:
+            changes |= _same_clock_times(competition, str(changes["time_zone"]))
         for name, value in changes.items():
             setattr(competition, name, value)
             is_text = name in ("rules", "description")
@@ -51,8 +55,23 @@ def configure(competition: Competition, organizer: Account, settings: Mapping[st
         validate(competition)
         if changes.keys() & ENTRY_SETTINGS:
             validate_entry(competition)
+        if "house_model" in changes and competition.opens_at:
+            require_usable_house(competition)
         competition.save()
         freeze_house_score(competition)
+
+
+def _same_clock_times(competition: Competition, zone: str) -> dict[str, datetime]:
+    """The calendar in another zone. A deadline that was typed as 18:00 stays at 18:00."""
+    require_time_zone(zone)
+    moved = {
+        name: at.astimezone(competition.zone).replace(tzinfo=ZoneInfo(zone))
+        for name in ("opens_at", "merges_close_at", "closes_at")
+        if (at := getattr(competition, name))
+    }
+    if "opens_at" in moved and moved["opens_at"] <= timezone.now():
+        raise Invalid(f"In {zone}, the time of the opening has already passed. Cancel the opening first.")
+    return moved
 
 
 def _words(setting: str) -> str:
@@ -73,24 +92,3 @@ def save_page(page: Page, organizer: Account) -> None:
 def delete_page(page: Page, organizer: Account) -> None:
     record(page.competition.scope, organizer, f"deleted the page {page}")
     page.delete()
-
-
-def add_organizer(competition: Competition, organizer: Account, username: str) -> None:
-    with locked(competition.pk) as competition:
-        account = Account.objects.filter(username__iexact=username, is_active=True).first()
-        if account is None:
-            raise Invalid(f"There is no account called {username}.")
-        if competition.memberships.filter(account=account).exists():
-            raise Refusal(f"{account} competes here, and so cannot be shown the answers.")
-        competition.organizers.add(account)
-        record(competition.scope, organizer, f"made {account} an organizer")
-
-
-def remove_organizer(competition: Competition, organizer: Account, account_id: int) -> None:
-    with locked(competition.pk) as competition:
-        account = get_object_or_404(competition.organizers, pk=account_id)
-        if competition.organizers.count() == 1:
-            raise Refusal("A competition needs at least one organizer.")
-        competition.organizers.remove(account)
-        competition.former_organizers.add(account)
-        record(competition.scope, organizer, f"removed {account} from the organizers")

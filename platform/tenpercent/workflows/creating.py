@@ -12,7 +12,7 @@ from tenpercent.competitions.calendar import require_unscheduled
 from tenpercent.competitions.locking import locked
 from tenpercent.competitions.models import Competition
 from tenpercent.competitions.presets import PRESETS
-from tenpercent.competitions.validation import default_entry, validate, validate_entry
+from tenpercent.competitions.validation import default_entry, validate, validate_deadlines, validate_entry
 from tenpercent.datasets.models import Dataset, Split
 from tenpercent.datasets.splitting import delete_split
 from tenpercent.jobs.models import Job
@@ -20,6 +20,7 @@ from tenpercent.refusals import Refusal
 from tenpercent.workflows import anchoring
 from tenpercent.workflows.access import require_right_to_organize
 from tenpercent.workflows.importing import generate_dataset
+from tenpercent.workflows.organizers import appoint
 from tenpercent.workflows.preparing import adopt_split, start_split
 from tenpercent_baselines.registry import MODELS
 
@@ -36,6 +37,7 @@ def plan_competition(organizer: Account | None, preset: str = "standard", **sett
     plan = Competition(**{"entry": default_entry(), **PRESETS[preset].settings, **settings})
     validate(plan)
     validate_entry(plan)
+    validate_deadlines(plan)
     return plan
 
 
@@ -53,7 +55,7 @@ def create_draft(
     plan.dataset = dataset
     plan.save()
     if organizer:
-        plan.organizers.add(organizer)
+        appoint(plan, organizer)
     Anchor.objects.bulk_create(Anchor(competition=plan, name=model) for model in models)
     record(plan.scope, organizer, "created the competition")
     if split:
@@ -75,7 +77,8 @@ def clone(original: Competition, organizer: Account, slug: str, title: str) -> C
         dataset = generate_dataset(organizer, f"Generated for {title}", dataset.generated_size)
     chosen = {plan.house_model, *original.anchors.values_list("name", flat=True)}
     copy = create_draft(plan, dataset, organizer, models=[model for model in MODELS if model in chosen])
-    copy.organizers.add(*original.organizers.all())
+    for colleague in original.organizers.order_by("pk"):
+        appoint(copy, colleague)
     for page in original.pages.all():
         copy.pages.create(title=page.title, body=page.body)
     record(original.scope, organizer, f"cloned the competition as {slug}")
@@ -90,6 +93,7 @@ def delete_draft(competition: Competition, organizer: Account) -> None:
             anchoring.discard(anchor)
         Job.objects.filter(scope=competition.scope).delete()
         record(competition.scope, organizer, f"deleted the draft {competition.slug}")
+        competition.dataset.former_organizers.add(*competition.organizers.all())
         competition.delete()
         if split:
             delete_split(split)

@@ -1,75 +1,19 @@
 """What organizers take away: tables for grading, and the teams' files."""
 
 import io
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import BinaryIO
 
-from django.db.models import Count, Max
-from django.shortcuts import get_object_or_404
-
 from tenpercent import files
-from tenpercent.accounts.models import Account
-from tenpercent.audit.log import record
-from tenpercent.competitions.models import Admission, Competition
-from tenpercent.datasets.models import SplitFile
+from tenpercent.competitions.models import Competition
 from tenpercent.filenames import plain_name
-from tenpercent.standings.board import whole_board
 from tenpercent.standings.feedback import feedback
-from tenpercent.standings.rows import anchor_rows
-from tenpercent.submissions.models import COUNTED
 from tenpercent.teams.models import Method
 from tenpercent.workflows.admitting import invitation_link
+from tenpercent.workflows.grading import Table, standings_table
 
-Table = Iterator[list[object]]
 Archive = Iterator[tuple[str, Callable[[], BinaryIO]]]
-
-
-def standings_table(competition: Competition) -> Table:
-    """A row for each person, also for those who never submitted and for roster rows that never joined."""
-    yield [
-        *("roster_id", "name", "username", "email", "team", "status", "rank", "quiz_rmse", "test_rmse"),
-        *("improvement", "entries", "anchors_beaten", "best_anchor_beaten", "has_method", "rules_version"),
-    ]
-    board = whole_board(competition)
-    placed = {row.id: row for row in board if row.kind == "team"}
-    anchors = anchor_rows(competition)
-    seats = list(competition.seats.select_related("account"))
-    seat_of = {seat.account_id: seat for seat in seats}
-    accepted = dict(competition.acceptances.values_list("account").annotate(Max("version")))
-    members: defaultdict[int, list[tuple[int, str, str]]] = defaultdict(list)
-    people = competition.memberships.values_list("team", "account", "account__username", "account__email")
-    for team_id, account_id, username, email in people:
-        members[team_id].append((account_id, username, email))
-    counted = competition.submissions.filter(status__in=COUNTED, is_late=False)
-    unranked_teams = competition.teams.filter(standing=None)
-    submitted = set(counted.filter(team__in=unranked_teams).values_list("team", flat=True))
-
-    teams = competition.teams.annotate(method_count=Count("methods")).order_by("pk")
-    for team in sorted(
-        teams, key=lambda team: (placed[team.pk].rank or 0) if team.pk in placed else len(teams) + 1
-    ):
-        if row := placed.get(team.pk):
-            beaten = [anchor.name for anchor in anchors if row.score < anchor.score]
-            result = ["ranked", row.rank, row.quiz_rmse, row.test_rmse, row.improvement, row.entries]
-            result += [len(beaten), beaten[0] if beaten else None]
-        else:
-            unranked = "not scored yet" if team.pk in submitted else "never submitted"
-            result = ["disqualified" if team.disqualified_for else unranked, *[None] * 7]
-        for account_id, *person in members[team.pk]:
-            seat, version = seat_of.get(account_id), accepted.get(account_id)
-            roster = [seat.roster_id, seat.name] if seat else [None, None]
-            yield [*roster, *person, team.name, *result, "yes" if team.method_count else "no", version]
-
-    joined = set(competition.memberships.values_list("account", flat=True))
-    for seat in (seat for seat in seats if seat.account_id not in joined):
-        status = "account deleted" if seat.account and not seat.account.is_active else "never joined"
-        yield [seat.roster_id, seat.name, seat.account, seat.email, None, status, *[None] * 9]
-    admitted = competition.admissions.filter(state=Admission.State.GRANTED).select_related("account")
-    for admission in admitted.exclude(account__in=competition.memberships.values("account")):
-        if admission.account_id not in seat_of:
-            yield [None, None, admission.account, admission.account.email, None, "never joined", *[None] * 9]
 
 
 def submissions_table(competition: Competition) -> Table:
@@ -93,14 +37,6 @@ def roster_table(competition: Competition) -> Table:
     yield ["roster_id", "name", "email", "link", "username"]
     for seat in competition.seats.select_related("account"):
         yield [seat.roster_id, seat.name, seat.email, invitation_link(seat.key), seat.account]
-
-
-def hand_out_hidden_file(competition: Competition, organizer: Account, name: str) -> SplitFile:
-    found = get_object_or_404(competition.split.files, is_published=False, name=name)
-    record(competition.scope, organizer, f"downloaded the hidden file {name}")
-    if name == "solution.csv":
-        Competition.objects.filter(pk=competition.pk).update(solution_is_out=True)
-    return found
 
 
 def _folder(team_id: int, team_name: str) -> str:

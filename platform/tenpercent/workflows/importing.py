@@ -13,6 +13,7 @@ from django.db import transaction
 from tenpercent import files
 from tenpercent.accounts.models import Account
 from tenpercent.audit.log import record
+from tenpercent.competitions.reuse import pass_on_insiders
 from tenpercent.datasets import reading
 from tenpercent.datasets.models import Dataset
 from tenpercent.datasets.splitting import delete_split
@@ -73,7 +74,8 @@ def delete_dataset(dataset: Dataset, owner: Account | None) -> None:
         withdraw(READ, dataset.pk)
         for split in dataset.splits.all():
             delete_split(split)
-        files.discard_on_commit(*dataset.stored.values(), *dataset.uploads.values())
+        pass_on_insiders(dataset)
+        files.discard_on_commit(dataset.sample_key, *dataset.stored.values(), *dataset.uploads.values())
         record(dataset.scope, owner, f"deleted the dataset {dataset}")
         dataset.delete()
 

@@ -1,6 +1,6 @@
 """Opening a draft, now or at a set time."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.utils import timezone
 
@@ -11,14 +11,12 @@ from tenpercent.competitions.calendar import local_time, require_unscheduled
 from tenpercent.competitions.locking import locked
 from tenpercent.competitions.models import Competition, Phase
 from tenpercent.competitions.validation import validate, validate_entry
-from tenpercent.datasets.splitting import footprint_of
-from tenpercent.refusals import Refusal
+from tenpercent.datasets.overlaps import compare
+from tenpercent.refusals import Invalid, Refusal
+from tenpercent.workflows.anchoring import require_usable_house
 
-
-def already_public(competition: Competition) -> float | None:
-    """The share of its hidden ratings that earlier competitions published; None if there were none."""
-    others = list(reuse.others_on(competition.dataset.checksum, competition.pk))
-    return reuse.share_already_public(footprint_of(competition.split), others) if others else None
+# A time is typed to the minute, and a script's clock may be a little behind.
+STILL_NOW = timedelta(minutes=5)
 
 
 def open_competition(
@@ -27,22 +25,40 @@ def open_competition(
     at: datetime | None = None,
     accept_reuse: bool = False,
 ) -> Competition:
-    """`accept_reuse` says that the organizer has been shown `already_public`."""
+    """Open a draft now, or `at` a later time. `accept_reuse` accepts ratings that were used before."""
+    if at and at < timezone.now() - STILL_NOW:
+        raise Invalid(f"{local_time(competition, at)} has already passed. To open now, give no time.")
+    compare(competition.dataset)
     with locked(competition.pk) as competition:
         require_unscheduled(competition)
-        reuse.lock_ratings(competition.split.dataset.checksum)
-        others = list(reuse.others_on(competition.dataset.checksum, competition.pk))
-        reuse.require_none_unfinished(others)
-        if others and not accept_reuse:
-            raise Refusal("An earlier competition used these ratings. Confirm that you want to reuse them.")
+        require_usable_house(competition)
+        reuse.lock_ratings(competition.split.dataset)
+        is_reuse = _check_reuse(competition, accept_reuse)
         competition.opens_at = max(at or timezone.now(), timezone.now())
         validate(competition)
         validate_entry(competition)
         competition.save(update_fields=["opens_at"])
-        on_what = ", on ratings that were used before" if others else ""
+        on_what = ", on ratings that were used before" if is_reuse else ""
         when = local_time(competition, competition.opens_at)
         record(competition.scope, organizer, f"set the opening to {when}{on_what}")
         return competition
+
+
+def _check_reuse(competition: Competition, is_accepted: bool) -> bool:
+    """Whether other competitions have used these ratings. It refuses unless that is safe, and accepted."""
+    if (share := reuse.already_public(competition)) is None:
+        return False
+    if reuse.is_another_running(competition):
+        raise Refusal(
+            f"Another competition shares these ratings, and is not final yet. It publishes {share:.0%} of "
+            "what this one hides, and this one would give its answers away. Wait for its results."
+        )
+    if not is_accepted:
+        raise Refusal(
+            f"Earlier competitions on these ratings published {share:.0%} of what this one would hide. "
+            "To use them all the same, give --reuse to the command, or accept_reuse to the API."
+        )
+    return True
 
 
 def cancel_opening(competition: Competition, organizer: Account) -> None:

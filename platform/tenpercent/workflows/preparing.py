@@ -27,7 +27,7 @@ def start_split(competition: Competition) -> None:
 
 def change_split(competition: Competition, organizer: Account, rule: dict[str, Any]) -> None:
     """Replace a draft's split, which no participant has seen, by a new one."""
-    description = SplitRule(**rule).describe()
+    description = SplitRule(**rule).describe(has_times=competition.dataset.has_times)
     with locked(competition.pk) as competition:
         require_unscheduled(competition)
         old = competition.prepared_split
@@ -45,7 +45,7 @@ def adopt_split(competition: Competition, split: Split | None) -> None:
     competition.house_quiz_rmse = competition.house_test_rmse = None
     competition.save()
     for anchor in competition.anchors.order_by("pk"):
-        anchoring.start(competition, anchor)
+        anchoring.start_over(competition, anchor)
 
 
 def _split(competition_id: int, progress: Progress) -> Commit:

@@ -16,6 +16,7 @@ from tenpercent.competitions.admission import has_accepted_rules
 from tenpercent.competitions.calendar import require_open
 from tenpercent.competitions.locking import locked
 from tenpercent.competitions.models import Competition
+from tenpercent.competitions.reuse import require_not_withheld
 from tenpercent.filenames import plain_name
 from tenpercent.jobs.queueing import enqueue
 from tenpercent.refusals import Forbidden, TooLarge
@@ -80,6 +81,7 @@ def _accept(competition_id: int, account: Account, draft: Submission) -> Submiss
 
 
 def _require_eligible(competition: Competition, account: Account, team: Team) -> None:
+    require_not_withheld(competition)
     if team.disqualified_for:
         raise Forbidden(f"Your team is disqualified: {team.disqualified_for}")
     if not has_accepted_rules(competition, account):

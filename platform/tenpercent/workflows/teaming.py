@@ -22,6 +22,11 @@ from tenpercent.workflows.access import team_under_lock
 from tenpercent.workflows.announcing import tell
 from tenpercent.workflows.ranking import rerank
 
+MERGE_EFFECTS = (
+    "A merge pools both teams' submissions and used quota, lets each side read the other's files and "
+    "methods, and resets both teams' final picks."
+)
+
 
 @contextmanager
 def _as_captain(competition: Competition, account: Account) -> Iterator[tuple[Competition, Team]]:
@@ -36,7 +41,9 @@ def rename(competition: Competition, account: Account, name: str) -> None:
     with _as_captain(competition, account) as (competition, team):
         require_open(competition)
         old, team.name = team.name, checked_name(competition, name, but=team)
-        team.save(update_fields=["name"])
+        if team.name.lower() != old.lower():
+            team.named_after = None
+        team.save(update_fields=["name", "named_after"])
         record(competition.scope, account, f"renamed the team {old} to {team}")
 
 
@@ -59,9 +66,8 @@ def invite_team(competition: Competition, account: Account, name: str) -> None:
         _require_mergeable(competition, host, guest)
         if Invitation.objects.get_or_create(host=host, guest=guest)[1]:
             guests = Account.objects.filter(memberships__team=guest)
-            tell(
-                competition, guests, "An invitation", f"{host} invites you to join it. See your team's page."
-            )
+            text = f"{host} invites you to join it. {MERGE_EFFECTS} See your team's page."
+            tell(competition, guests, "An invitation", text)
 
 
 def drop_invitation(competition: Competition, account: Account, invitation_id: int) -> None:
@@ -76,13 +82,15 @@ def accept(competition: Competition, account: Account, invitation_id: int) -> Te
         host = get_object_or_404(guest.invitations_received, pk=invitation_id).host
         _require_mergeable(competition, host, guest)
         guest.memberships.update(team=host, since=timezone.now())
-        for belongings in (guest.submissions, guest.extra_quota, guest.methods):
+        for belongings in (guest.submissions, guest.extra_quota, guest.methods, guest.removals):
             belongings.update(team=host)
         # One side's picks would silently shut out the other's best.
         host.submissions.update(is_pick=False)
         # Whoever invited the host did not invite these new members.
         host.invitations_received.all().delete()
         record(competition.scope, account, f"merged the team {guest} into {host}")
+        news = f"{guest} is now part of {host}. The final picks are back to the default: check them."
+        tell(competition, Account.objects.filter(memberships__team=host), "Your teams have merged", news)
         if not Standing.objects.filter(team=host).exists():
             Standing.objects.filter(team=guest).update(team=host)  # to stand while the Ladder compares
             guest.steps.update(team=host)
@@ -92,7 +100,7 @@ def accept(competition: Competition, account: Account, invitation_id: int) -> Te
 
 
 def leave(competition: Competition, account: Account) -> Team:
-    """Go on as a team of one. The submissions stay behind, and stay charged to the account."""
+    """Go on as a team of one. The submissions stay behind, and count against the leaver's quota too."""
     with locked(competition.pk) as competition:
         team = team_under_lock(competition, account)
         require_teams_unfrozen(competition)
@@ -100,6 +108,8 @@ def leave(competition: Competition, account: Account) -> Team:
         if len(team.members) == 1:
             raise Refusal("You are your team's only member.")
         team.memberships.filter(account=account).delete()
+        # Also those from before it came: it has seen their scores and files.
+        account.charges.add(*team.submissions.values_list("pk", flat=True))
         for stayer in team.members:
             competition.partings.create(leaver=account, stayer=stayer)
         record(competition.scope, account, f"left the team {team}")
@@ -125,7 +135,9 @@ def _require_no_detour(competition: Competition, host: Team, guest: Team) -> Non
     """Leaving, submitting alone and coming back would double a day's quota, and restart the Ladder."""
     hosts, guests = host.members, guest.members
     across = Q(leaver__in=hosts, stayer__in=guests) | Q(leaver__in=guests, stayer__in=hosts)
-    for parting in competition.partings.filter(across):
+    # Two who have parted more than once were back together in between, which settled the earlier time.
+    partings = competition.partings.filter(across).order_by("at", "pk")
+    for parting in {frozenset((each.leaver_id, each.stayer_id)): each for each in partings}.values():
         since = parting.leaver.charges.filter(competition=competition, received_at__gte=parting.at)
         if since.filter(status__in=COUNTED).exclude(charged_to=parting.stayer).exists():
             raise Refusal(f"{parting} and has submitted since, so the two cannot be in one team again.")

@@ -12,7 +12,7 @@ from tenpercent_scoring.reading.formats.text import Text
 from tenpercent_scoring.reading.kinds import Kind
 from tenpercent_scoring.reading.table import Batch, Table
 
-_NOT_TABLES = {
+NOT_TABLES = {
     rb"\x80[\x02-\x05]": "a Python pickle, which is never opened",
     rb"\xd0\xcf\x11\xe0": "an old (.xls) or password-protected workbook",
     rb"%%MatrixMarket": "a Matrix Market file",
@@ -41,7 +41,7 @@ def _read_member(member: Member, kind: Kind) -> Table | None:
         return columnar.read_npy(member)
     if member.is_workbook():
         return workbook.read(member, kind)
-    for magic, description in _NOT_TABLES.items():
+    for magic, description in NOT_TABLES.items():
         if re.match(magic, head):
             raise InputError(f"{member.name} is {description}. Give the {kind.noun} as a CSV file.")
     text = Text(member, kind.limits)

@@ -4,7 +4,6 @@ from hypothesis import strategies as st
 from tests.scoring.samples import read
 from tests.support.ratings import ratings_csv
 
-from tenpercent_scoring.splitting.exposure import footprint, public_share
 from tenpercent_scoring.splitting.preview import preview_split
 from tenpercent_scoring.splitting.split import Part, split_ratings
 from tenpercent_scoring.splitting.split_rule import SplitRule
@@ -65,22 +64,3 @@ def test_the_preview_calls_thin_data_thin_and_ignores_hidden_values():
     assert (preview.warnings, preview.users_scored) == ([], 1)
     split.ratings.values[split.rows(Part.QUIZ, Part.TEST)] = 1
     assert preview_split(split) == preview
-
-
-def test_the_public_share_is_what_the_files_of_two_splits_show():
-    text = ratings_csv()
-    header, *rows = text.splitlines()
-    first, second = (split_ratings(read(each).ratings) for each in (text, "\n".join([header, *rows[::-1]])))
-
-    def pairs(split, *parts):
-        chosen, ratings = split.rows(*parts), split.ratings
-        users, items = (
-            ratings.user_ids.take(ratings.users[chosen]),
-            ratings.item_ids.take(ratings.items[chosen]),
-        )
-        return set(zip(users.to_pylist(), items.to_pylist(), strict=True))
-
-    hidden = pairs(second, Part.QUIZ, Part.TEST)
-    expected = len(hidden & pairs(first, Part.TRAIN, Part.PROBE)) / len(hidden)
-    assert public_share(footprint(second), [(footprint(first), False)]) == expected
-    assert public_share(footprint(second), [(footprint(first), True)]) == 1

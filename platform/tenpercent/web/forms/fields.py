@@ -16,18 +16,19 @@ class ZonedTimeField(forms.DateTimeField):
         self, label: str, zone: ZoneInfo, current: datetime | None = None, help_text: str = ""
     ) -> None:
         self.zone, self.current = zone, current
-        self.shown = f"{current.astimezone(zone):%Y-%m-%dT%H:%M}" if current else ""
         super().__init__(
             label=f"{label} ({zone})",
             required=False,
-            initial=self.shown,
             help_text=help_text,
             widget=forms.DateTimeInput({"type": "datetime-local"}),
         )
 
+    def prepare_value(self, value: Any) -> Any:
+        return f"{value.astimezone(self.zone):%Y-%m-%dT%H:%M}" if isinstance(value, datetime) else value
+
     def to_python(self, value: Any) -> datetime | None:
         # The text has no seconds, and names two moments on the night that the clocks go back.
-        if value == self.shown:
+        if value == self.prepare_value(self.current):
             return self.current
         with timezone.override(self.zone):
             moment: datetime | None = super().to_python(value)
@@ -48,7 +49,8 @@ def time_zone_field() -> forms.ChoiceField:
         choices=lambda: [(zone, zone.replace("_", " ")) for zone in time_zones()],
         initial="UTC",
         widget=LongSelect,
-        help_text="All times are entered and shown in it, and quotas reset at its midnight.",
+        help_text="All times are entered and shown in it, and quotas reset at its midnight. "
+        "Deadlines keep their clock time when it changes.",
     )
 
 

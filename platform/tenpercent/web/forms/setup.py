@@ -11,6 +11,7 @@ from tenpercent.accounts.models import Account
 from tenpercent.competitions.models import Competition, Entry, Page
 from tenpercent.competitions.presets import PRESETS
 from tenpercent.datasets.models import Dataset
+from tenpercent.web.forms.editing import EditForm
 from tenpercent.web.forms.fields import ZonedTimeField, text_area, time_zone_field
 from tenpercent.workflows.configuring import fixed_settings
 from tenpercent_baselines.registry import MODELS
@@ -42,13 +43,15 @@ class NewCompetitionForm(NamingForm):
         self.order_fields(self.field_order)
 
 
-class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
+class SettingsForm(EditForm, forms.ModelForm):  # type: ignore[type-arg]
     """Some of a competition's settings. It only parses them: `configure` does the saving."""
 
     def __init__(self, data: Any, competition: Competition) -> None:
         super().__init__(data, instance=copy(competition))
+        self.edits({name: getattr(competition, name) for name in self.fields if name != "seen"})
         for name in fixed_settings(competition) & self.fields.keys():
-            self.fields[name].disabled = True
+            # A page from before the opening still sends it, and a change then has to be refused.
+            self.fields[name].disabled = name not in self.data
             self.fields[name].help_text = "Fixed since the competition opened."
 
 
@@ -125,18 +128,29 @@ class EntryForm(SettingsForm):
             )
 
 
-class TextForm(forms.Form):
+class TextForm(EditForm):
     body = forms.CharField(
         label="Text, in Markdown", required=False, max_length=100_000, widget=text_area(14)
     )
 
+    def __init__(self, data: Any, text: str) -> None:
+        super().__init__(data)
+        self.edits({"body": text})
 
-class PageForm(forms.ModelForm):  # type: ignore[type-arg]
+    def clean_body(self) -> str:
+        return str(self.cleaned_data["body"]).replace("\r\n", "\n")
+
+
+class PageForm(EditForm, forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = Page
         fields = ["title", "body"]
         labels = {"body": "Text, in Markdown"}
         widgets = {"body": text_area(14)}
+
+    def __init__(self, data: Any, page: Page) -> None:
+        super().__init__(data, instance=page)
+        self.edits({"title": page.title, "body": page.body})
 
 
 class AnnouncementForm(forms.Form):
@@ -144,7 +158,7 @@ class AnnouncementForm(forms.Form):
     body = forms.CharField(label="Text, in Markdown", max_length=20_000, widget=text_area(5))
 
 
-class DeadlinesForm(forms.Form):
+class DeadlinesForm(EditForm):
     def __init__(self, data: Any, competition: Competition) -> None:
         super().__init__(data)
         zone = competition.zone
@@ -154,21 +168,22 @@ class DeadlinesForm(forms.Form):
         self.fields["merges_close_at"] = ZonedTimeField(
             "Merge deadline", zone, competition.merges_close_at, "If empty, teams can change until the close."
         )
-        self.current = str(competition.closes_at)
-        self.fields["shown"] = forms.CharField(widget=forms.HiddenInput, required=False, initial=self.current)
-
-    def clean(self) -> None:
-        # A page that was left open would otherwise undo a close or a last call.
-        if self.cleaned_data.pop("shown", "") not in ("", self.current):
-            raise forms.ValidationError("The deadline has changed since this page was loaded. Load it again.")
+        self.edits({"closes_at": competition.closes_at, "merges_close_at": competition.merges_close_at})
 
 
 class OpeningForm(forms.Form):
-    def __init__(self, data: Any, competition: Competition, is_reuse: bool) -> None:
+    def __init__(self, data: Any, competition: Competition, public_share: float | None) -> None:
         super().__init__(data)
         self.fields["at"] = ZonedTimeField("Opening", competition.zone, help_text="If empty, it opens now.")
-        if is_reuse:
-            self.fields["accept_reuse"] = forms.BooleanField(label="Use these ratings again all the same")
+        if public_share is not None:
+            # The figure is the box's value, so a page that showed another figure has accepted nothing.
+            share = f"{public_share:.0%}"
+            self.fields["accept_reuse"] = forms.MultipleChoiceField(
+                label="Ratings that were used before",
+                choices=[(share, "Use these ratings again all the same")],
+                widget=forms.CheckboxSelectMultiple,
+                error_messages={"invalid_choice": "That share has changed since the page was loaded."},
+            )
 
 
 class SplitForm(forms.Form):
@@ -176,7 +191,7 @@ class SplitForm(forms.Form):
         label="Hold out",
         widget=forms.RadioSelect,
         choices=[
-            ("latest", "Each user's latest ratings, as Netflix did"),
+            ("latest", "Each user's latest ratings, as Netflix did (random ones, if there are no times)"),
             ("date", "All ratings from one date on"),
             ("random", "A random share of the ratings"),
         ],
@@ -203,7 +218,7 @@ class SplitForm(forms.Form):
         return SplitRule(**values, share=share, cutoff=cutoff.isoformat() if cutoff else None)
 
 
-class ModelsForm(forms.Form):
+class ModelsForm(EditForm):
     models = forms.MultipleChoiceField(
         label="Reference models",
         choices=[(name, name) for name in MODELS],
@@ -211,13 +226,21 @@ class ModelsForm(forms.Form):
         widget=forms.CheckboxSelectMultiple({"class": "inline"}),
     )
 
+    def __init__(self, data: Any, competition: Competition) -> None:
+        super().__init__(data)
+        self.edits({"models": list(competition.anchors.filter(file_key="").values_list("name", flat=True))})
+
 
 class AnchorFileForm(forms.Form):
-    name = forms.CharField(max_length=40, label="Name on the board")
-    file = forms.FileField(label="Predictions for qualifying.csv")
-
-
-class RosterForm(forms.Form):
-    file = forms.FileField(
-        label="Roster", help_text="A table with an id or an e-mail address, and perhaps a name."
+    name = forms.CharField(
+        max_length=40, label="Name on the board", help_text="To replace an anchor's file, give its name."
     )
+    file = forms.FileField(label="Predictions for qualifying.csv")
+    split = forms.IntegerField(widget=forms.HiddenInput, required=False)
+
+    def __init__(self, competition: Competition, data: Any = None, files: Any = None) -> None:
+        super().__init__(data, files, initial={"split": competition.prepared_split_id})
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("split") not in (None, self.initial["split"]):
+            raise forms.ValidationError("The ratings were split again since this page was loaded.")

@@ -1,8 +1,14 @@
 """Forms of a field or two, for acts that need no page of their own."""
 
-from django import forms
+from datetime import date
+from typing import Any
 
+from django import forms
+from django.http import HttpRequest
+
+from tenpercent.competitions.models import Competition
 from tenpercent.web.forms.fields import text_area
+from tenpercent.web.pages import cleaned
 from tenpercent.workflows.picking import LONGEST_DESCRIPTION
 
 
@@ -35,3 +41,18 @@ class MethodForm(forms.Form):
     file = forms.FileField(
         label="Code or write-up", required=False, help_text="Up to 100 MB. It is never run."
     )
+
+
+class TeamFilterForm(forms.Form):
+    def __init__(self, data: Any, competition: Competition) -> None:
+        super().__init__(data)
+        self.fields["team"] = forms.ModelChoiceField(competition.teams.all(), required=False)
+
+
+class DayForm(forms.Form):
+    date = forms.DateField(required=False)
+
+
+def day_asked_for(request: HttpRequest) -> date | None:
+    day: date | None = cleaned(DayForm(request.GET))["date"]
+    return day

@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
 from tenpercent.anchors.recipes import recipes_of
+from tenpercent.competitions.reuse import WITHHELD
 from tenpercent.datasets.splitting import BUNDLE
 from tenpercent.downloads import download
 from tenpercent.standings.board import board_page, winner
@@ -19,8 +20,6 @@ from tenpercent.workflows.access import Visit, published_file, published_files
 
 @in_competition
 def overview(request: HttpRequest, here: Visit) -> HttpResponse:
-    if "status" in request.GET and "HX-Request" in request.headers:
-        return _status(request, here)
     competition = here.competition
     return show(
         request,
@@ -31,9 +30,10 @@ def overview(request: HttpRequest, here: Visit) -> HttpResponse:
     )
 
 
-def _status(request: HttpRequest, here: Visit) -> HttpResponse:
+@in_competition
+def status(request: HttpRequest, here: Visit) -> HttpResponse:
     """The banner's phase and countdown, which every open page polls for. Empty while they are unchanged."""
-    if request.GET["status"] == status_version(here.competition):
+    if request.GET.get("status") == status_version(here.competition):
         return HttpResponse(status=204)
     return render(request, "competition/status.html", {"here": here, "competition": here.competition})
 
@@ -46,11 +46,20 @@ def page(request: HttpRequest, here: Visit, page_id: int) -> HttpResponse:
 
 @in_competition
 def data(request: HttpRequest, here: Visit) -> HttpResponse:
-    published = {file.name: file for file in published_files(here.competition)}
+    published = {file.name: file for file in published_files(here)}
     purposes = file_purposes(describe_split(here.competition))
     listed = [(published[name], purpose) for name, purpose in purposes.items() if name in published]
     charts = portrait_charts(published["train.csv"].portrait)
-    return show(request, here, "competition/data.html", files=listed, bundle=published[BUNDLE], charts=charts)
+    return show(
+        request,
+        here,
+        "competition/data.html",
+        files=listed,
+        bundle=published[BUNDLE],
+        charts=charts,
+        withheld=WITHHELD if here.are_files_withheld else "",
+        may_download=here.may_download and not here.are_files_withheld,
+    )
 
 
 @in_competition

@@ -1,10 +1,9 @@
 """The board: as a page, as a file, and for another site's frame."""
 
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime
 
 from csp.constants import NONE
 from csp.decorators import csp_replace
-from django import forms
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils import timezone
@@ -12,30 +11,25 @@ from django.views.decorators.clickjacking import xframe_options_exempt
 from django_htmx.http import HttpResponseClientRefresh
 
 from tenpercent.anchors.models import Anchor
+from tenpercent.competitions.calendar import end_of_past_day
 from tenpercent.competitions.models import Competition
 from tenpercent.downloads import download_table
 from tenpercent.standings import board
 from tenpercent.web.board_html import rows_html
 from tenpercent.web.formatting import status_version
-from tenpercent.web.pages import cleaned, in_competition, page_number, search_text, show
+from tenpercent.web.forms.small import day_asked_for
+from tenpercent.web.pages import in_competition, page_number, search_text, show
 from tenpercent.workflows.access import Visit, visit
 
 EMBEDDED_TEAMS = 20
 COLUMNS = ("rank", "name", "kind", "quiz_rmse", "test_rmse", "improvement", "entries", "at")
 
 
-class DayForm(forms.Form):
-    date = forms.DateField()
-
-
 def _past(request: HttpRequest, competition: Competition) -> tuple[date | None, datetime | None]:
     """The day that is asked for and its last moment, unless that is still to come."""
-    if not request.GET.get("date"):
-        return None, None
-    day = max(cleaned(DayForm(request.GET))["date"], date(2000, 1, 1))
-    if day >= timezone.now().astimezone(competition.zone).date():
-        return None, None
-    return day, datetime.combine(day + timedelta(1), time(), competition.zone) - timedelta(microseconds=1)
+    day = day_asked_for(request)
+    at = end_of_past_day(competition, day) if day else None
+    return at.date() if at else None, at
 
 
 @in_competition

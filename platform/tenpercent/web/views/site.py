@@ -5,7 +5,7 @@ from django.shortcuts import redirect, render
 
 from tenpercent.accounts.models import Account
 from tenpercent.competitions.models import Competition, Phase
-from tenpercent.teams.models import Team
+from tenpercent.teams.models import TOOK_PART, Team
 from tenpercent.web.forms.setup import NewCompetitionForm
 from tenpercent.web.pages import account_of, posted, refusals_on, with_account
 from tenpercent.workflows.access import require_right_to_organize, visible_competitions
@@ -14,7 +14,11 @@ from tenpercent.workflows.creating import create_draft, plan_competition
 
 def home(request: HttpRequest) -> HttpResponse:
     # Counted apart: a join would repeat each competition's row, with its texts, for every team.
-    teams = Team.objects.filter(competition=OuterRef("pk")).values("competition").annotate(count=Count("pk"))
+    teams = (
+        Team.objects.filter(TOOK_PART, competition=OuterRef("pk"))
+        .values("competition")
+        .annotate(count=Count("pk"))
+    )
     competitions = visible_competitions(account_of(request)).annotate(
         team_count=Coalesce(teams.values("count"), 0)
     )

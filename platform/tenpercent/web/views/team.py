@@ -31,6 +31,7 @@ def overview(request: HttpRequest, here: Visit) -> HttpResponse:
         members=members,
         is_captain=members[0] == account,
         frozen=frozen,
+        merge_effects=teaming.MERGE_EFFECTS,
         method_form=MethodForm(),
     )
 

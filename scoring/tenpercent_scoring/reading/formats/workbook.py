@@ -25,8 +25,8 @@ _CELL_ROW = re.compile(rb""" r=["'][A-Za-z]*(\d{1,18})""")
 
 
 def read(member: Member, kind: Kind) -> Table | None:
-    _check_size(member, kind)
-    sheets = {name: table for name, rows in _sheets(member).items() if (table := _table(member.name, rows))}
+    check_size(member, kind)
+    sheets = {name: table for name, rows in sheets_of(member).items() if (table := _table(member.name, rows))}
 
     def roles_named(sheet: str) -> int:
         return sum(bool(columns_named(role, sheets[sheet].header or [])) for role in kind.required)
@@ -38,7 +38,7 @@ def read(member: Member, kind: Kind) -> Table | None:
     return sheets[best[0]] if best else None
 
 
-def _check_size(member: Member, kind: Kind) -> None:
+def check_size(member: Member, kind: Kind) -> None:
     """calamine allocates the whole rectangle around a sheet's cells, and copies shared text into each."""
     room = kind.limits.unpacked_bytes_for(member.size)
     too_large = unpacks_too_large(member.name, room)
@@ -81,7 +81,7 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**n for n, letter in enumerate(reversed(letters[:8].upper())))
 
 
-def _sheets(member: Member) -> dict[str, list[list[Any]]]:
+def sheets_of(member: Member) -> dict[str, list[list[Any]]]:
     try:
         book = CalamineWorkbook.from_filelike(member.open())
         sheets = (book.get_sheet_by_name(name, load_merged_cells=True) for name in book.sheet_names)

@@ -4,7 +4,6 @@ It takes three steps, so that an organizer can correct the second: `read_roster_
 and `people_in`.
 """
 
-from tenpercent_scoring.reading.containers import Source
 from tenpercent_scoring.reading.roster.columns import RosterColumns, guess_columns
 from tenpercent_scoring.reading.roster.people import Person, Roster, people_in
 from tenpercent_scoring.reading.roster.table import RosterTable, read_roster_table
@@ -18,8 +17,3 @@ __all__ = [
     "people_in",
     "read_roster_table",
 ]
-
-
-def read_roster(source: Source, *, name: str | None = None, most: int) -> list[Person]:
-    table = read_roster_table(source, name=name, max_rows=most)
-    return people_in(table, guess_columns(table)).people

@@ -50,9 +50,9 @@ def _rows(member: Member) -> Rows:
 
 
 def _sheet(member: Member) -> Rows:
-    workbook._check_size(member, _ROSTER)
+    workbook.check_size(member, _ROSTER)
     sheets = {
-        name: [list(map(cell_text, row)) for row in rows] for name, rows in workbook._sheets(member).items()
+        name: [list(map(cell_text, row)) for row in rows] for name, rows in workbook.sheets_of(member).items()
     }
     with_addresses = [name for name, rows in sheets.items() if _count_mailboxes(rows)]
     candidates = with_addresses or [name for name, rows in sheets.items() if any(map(any, rows))]

@@ -24,7 +24,7 @@ from tenpercent_scoring.limits import max_prediction_bytes
 @for_organizers
 def index(request: HttpRequest, here: Visit, organizer: Account) -> HttpResponse:
     recipes = recipes_of(here.competition)
-    form = ModelsForm(posted(request), initial={"models": [recipe.anchor.name for recipe in recipes]})
+    form = ModelsForm(posted(request), here.competition)
     if form.is_valid():
         anchoring.choose_models(here.competition, organizer, form.cleaned_data["models"])
         return back(request, here, "manage_anchors", "Saved.")
@@ -33,7 +33,7 @@ def index(request: HttpRequest, here: Visit, organizer: Account) -> HttpResponse
         here,
         "manage/anchors.html",
         form=form,
-        file_form=AnchorFileForm(),
+        file_form=AnchorFileForm(here.competition),
         recipes=recipes,
         is_busy=any(recipe.anchor.status == "waiting" for recipe in recipes),
     )
@@ -45,7 +45,7 @@ def index(request: HttpRequest, here: Visit, organizer: Account) -> HttpResponse
 def upload(request: HttpRequest, here: Visit, organizer: Account) -> HttpResponse:
     require_at_most(request, max_prediction_bytes(here.competition.split.qualifying_rows))
     check_csrf(request)
-    anchor = cleaned(AnchorFileForm(request.POST, request.FILES))
+    anchor = cleaned(AnchorFileForm(here.competition, request.POST, request.FILES))
     anchoring.add_from_file(here.competition, organizer, anchor["name"], anchor["file"])
     return back(request, here, "manage_anchors")
 

@@ -7,10 +7,10 @@ from django.views.decorators.http import require_POST
 from tenpercent.accounts.models import Account
 from tenpercent.anchors.models import Anchor
 from tenpercent.competitions import reuse
-from tenpercent.competitions.models import Admission
+from tenpercent.competitions.models import Admission, Phase
 from tenpercent.competitions.probing import blind_probing
 from tenpercent.jobs.models import Job
-from tenpercent.standings.prize import leader_past_the_line
+from tenpercent.standings.prize import best_gain_on_the_probe, leader_past_the_line
 from tenpercent.submissions.models import PENDING
 from tenpercent.web.forms.setup import DeadlinesForm, NamingForm, OpeningForm
 from tenpercent.web.pages import (
@@ -21,7 +21,7 @@ from tenpercent.web.pages import (
     refusals_on,
     show,
 )
-from tenpercent.workflows import closing, creating, opening
+from tenpercent.workflows import anchoring, closing, creating, opening
 from tenpercent.workflows.access import Visit
 from tenpercent.workflows.admitting import invitation_link
 from tenpercent.workflows.inspecting import flags_of
@@ -45,6 +45,9 @@ def dashboard(request: HttpRequest, here: Visit, organizer: Account) -> HttpResp
         link=invitation_link(competition.invitation_key),
         probing=blind_probing(competition) if is_split else None,
         flags=flags_of(competition).count if competition.standings.exists() else 0,
+        is_another_running=reuse.is_another_running(competition),
+        house_problem=anchoring.house_problem(competition) if competition.phase == Phase.DRAFT else "",
+        withheld=reuse.WITHHELD,
         crossed_by=leader_past_the_line(competition),
         pending=competition.submissions.filter(status__in=PENDING).count(),
         failures=closing.failures_in_the_way(competition).count(),
@@ -62,20 +65,23 @@ def open_(request: HttpRequest, here: Visit, organizer: Account) -> HttpResponse
     competition = here.competition
     if competition.opens_at:
         return back(request, here, "manage")
-    public_share = opening.already_public(competition)
-    form = OpeningForm(posted(request), competition, is_reuse=public_share is not None)
+    public_share = reuse.already_public(competition)
+    form = OpeningForm(posted(request), competition, public_share)
     if form.is_valid():
         with refusals_on(form):
-            opening.open_competition(competition, organizer, **form.cleaned_data)
+            opening.open_competition(
+                competition, organizer, form.cleaned_data["at"], public_share is not None
+            )
             return back(request, here, "manage")
-    is_blocked = reuse.any_unfinished(reuse.others_on(competition.dataset.checksum, competition.pk))
     return show(
         request,
         here,
         "manage/open.html",
         form=form,
         public_share=public_share,
-        is_blocked=is_blocked,
+        is_blocked=reuse.is_another_running(competition),
+        house_problem=anchoring.house_problem(competition),
+        best=best_gain_on_the_probe(competition),
         probing=blind_probing(competition),
         warnings=competition.split.preview["warnings"],
     )
@@ -105,9 +111,8 @@ def close(request: HttpRequest, here: Visit, organizer: Account) -> HttpResponse
 @require_POST
 @for_organizers
 def publish(request: HttpRequest, here: Visit, organizer: Account) -> HttpResponse:
-    return back(
-        request, here, "leaderboard" if closing.publish(here.competition, organizer).is_final else "manage"
-    )
+    competition = closing.publish(here.competition, organizer, request.POST.getlist("unranked"))
+    return back(request, here, "leaderboard" if competition.is_final else "manage")
 
 
 @require_POST

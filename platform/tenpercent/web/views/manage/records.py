@@ -7,13 +7,14 @@ from tenpercent.accounts.models import Account
 from tenpercent.audit.models import Event
 from tenpercent.downloads import download
 from tenpercent.exports import export_response
+from tenpercent.web.forms.small import day_asked_for
 from tenpercent.web.pages import (
     for_organizers,
     paginate,
     show,
 )
 from tenpercent.workflows.access import Visit
-from tenpercent.workflows.exporting import hand_out_hidden_file
+from tenpercent.workflows.organizers import hand_out_hidden_file
 
 
 @for_organizers
@@ -25,7 +26,7 @@ def exports(request: HttpRequest, here: Visit, organizer: Account) -> HttpRespon
 
 @for_organizers
 def export(request: HttpRequest, here: Visit, organizer: Account, name: str) -> HttpResponseBase:
-    return export_response(here.competition, organizer, name)
+    return export_response(here.competition, organizer, name, day_asked_for(request))
 
 
 @require_POST

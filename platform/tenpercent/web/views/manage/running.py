@@ -9,7 +9,7 @@ from tenpercent.accounts.models import Account
 from tenpercent.jobs.models import Job
 from tenpercent.standings.feedback import feedback
 from tenpercent.submissions.models import Status
-from tenpercent.web.forms.small import CountForm, ReasonForm
+from tenpercent.web.forms.small import CountForm, ReasonForm, TeamFilterForm
 from tenpercent.web.pages import (
     back,
     cleaned,
@@ -55,6 +55,9 @@ def submissions(request: HttpRequest, here: Visit, organizer: Account) -> HttpRe
     found = competition.submissions.select_related("team", "account").defer("sketch")
     if request.GET.get("status") in Status.values:
         found = found.filter(status=request.GET["status"])
+    team = cleaned(TeamFilterForm(request.GET, competition))["team"]
+    if team:
+        found = found.filter(team=team)
     if text := search_text(request):
         found = found.filter(team__in=competition.teams.filter(name__icontains=text))
     page = paginate(request, found.order_by("-pk"))
@@ -63,6 +66,7 @@ def submissions(request: HttpRequest, here: Visit, organizer: Account) -> HttpRe
         here,
         "manage/submissions.html",
         page=page,
+        team=team,
         rows=[feedback(competition, submission) for submission in page],
         in_the_way=set(failures_in_the_way(competition).values_list("pk", flat=True)),
         states=Status.values,

@@ -25,12 +25,10 @@ def index(request: HttpRequest, here: Visit, organizer: Account) -> HttpResponse
 
 @for_organizers
 def edit_text(request: HttpRequest, here: Visit, organizer: Account, field: str) -> HttpResponse:
-    form = TextForm(posted(request), initial={"body": getattr(here.competition, field)})
+    form = TextForm(posted(request), getattr(here.competition, field))
     if form.is_valid() and "preview" not in request.POST:
         with refusals_on(form):
-            text = form.cleaned_data["body"].replace("\r\n", "\n")
-            if text != getattr(here.competition, field).strip():
-                configuring.configure(here.competition, organizer, {field: text})
+            configuring.configure(here.competition, organizer, {field: form.cleaned_data["body"]})
             return back(request, here, "manage_texts", "Saved.")
     return show(request, here, "manage/edit_text.html", form=form, heading=field.capitalize())
 
@@ -47,7 +45,7 @@ def edit_page(
     if page.pk and "delete" in request.POST:
         configuring.delete_page(page, organizer)
         return back(request, here, "manage_texts", "The page is deleted.")
-    form = PageForm(posted(request), instance=page)
+    form = PageForm(posted(request), page)
     if form.is_valid() and "preview" not in request.POST:
         configuring.save_page(page, organizer)
         return back(request, here, "manage_texts", "Saved.")

@@ -1,0 +1,51 @@
+"""Forms that edit what is stored, on a page that may have been open while somebody else edited it too."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from django import forms
+
+
+def _fingerprint(value: object) -> str:
+    match value:
+        case datetime():
+            text = str(value.timestamp() // 60)  # a page shows no seconds
+        case list():
+            text = str(sorted(value))
+        case _:
+            text = "" if value is None else str(value).replace("\r\n", "\n").strip()
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+class EditForm(forms.Form):
+    """The page sends back what each field showed. A field that was not touched keeps its stored value, and
+    one that has been changed in both places is refused once, with the stored value beside it."""
+
+    seen = forms.JSONField(widget=forms.HiddenInput, required=False)
+
+    def edits(self, stored: Mapping[str, object]) -> None:
+        """Call this with the present value of each field."""
+        self.stored = stored
+        self.initial = {**stored, "seen": {name: _fingerprint(value) for name, value in stored.items()}}
+
+    def clean(self) -> dict[str, Any]:
+        seen, now = self.cleaned_data.pop("seen", None), self.initial["seen"]
+        seen = now | seen if isinstance(seen, dict) else dict(now)
+        for name in self.stored.keys() & self.cleaned_data.keys():
+            typed = _fingerprint(self.cleaned_data[name])
+            if typed in (seen[name], now[name]):
+                self.cleaned_data[name] = self.stored[name]
+            elif seen[name] != now[name]:
+                seen[name] = now[name]
+                self.add_error(name, self._conflict(name))
+        self.data = self.data.copy()  # type: ignore[attr-defined]
+        self.data["seen"] = json.dumps(seen)
+        return self.cleaned_data
+
+    def _conflict(self, name: str) -> str:
+        value = self.fields[name].prepare_value(self.stored[name])
+        shown = ", ".join(value) if isinstance(value, list) else "empty" if value in (None, "") else value
+        return f"This has changed since the page was loaded. Save again to replace it. It is now: {shown}"

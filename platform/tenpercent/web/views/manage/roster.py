@@ -1,0 +1,79 @@
+"""The roster: adding to it, and its rows' links."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST
+
+from tenpercent.accounts.models import Account
+from tenpercent.competitions.roster import MAX_ROSTER_BYTES
+from tenpercent.refusals import Invalid
+from tenpercent.uploads import require_at_most
+from tenpercent.web.forms.roster import RosterColumnsForm, RosterFileForm
+from tenpercent.web.pages import back, check_csrf, cleaned, for_organizers, posted, show
+from tenpercent.workflows import admitting, rostering
+from tenpercent.workflows.access import Visit
+from tenpercent_scoring.errors import InputError
+from tenpercent_scoring.reading.roster import RosterTable, people_in
+
+
+@csrf_exempt
+@require_POST
+@for_organizers
+def upload(request: HttpRequest, here: Visit, organizer: Account) -> HttpResponse:
+    require_at_most(request, MAX_ROSTER_BYTES)
+    check_csrf(request)
+    file = cleaned(RosterFileForm(request.POST, request.FILES))["file"]
+    uploaded = rostering.upload_roster(here.competition, organizer, file, file.name)
+    return redirect("review_roster", here.competition.slug, uploaded.pk)
+
+
+@for_organizers
+def review(request: HttpRequest, here: Visit, organizer: Account, upload_id: int) -> HttpResponse:
+    competition = here.competition
+    uploaded = competition.roster_uploads.filter(pk=upload_id).first()
+    if uploaded is None or "discard" in request.POST:
+        competition.roster_uploads.filter(pk=upload_id).delete()
+        return back(request, here, "manage_entry", "That file is no longer waiting to be added.")
+    table = RosterTable(**uploaded.table)
+    form = RosterColumnsForm(posted(request), table)
+    context: dict[str, object] = {"table": table, "form": form}
+    try:
+        roster = people_in(table, form.columns())
+        plan = rostering.preview_roster(competition, roster.people)
+        context |= {"notices": roster.notices, "plan": plan, "seen": rostering.digest_of(plan)}
+        if "confirm" in request.POST:
+            if plan.changes and "overwrite" not in request.POST:
+                raise Invalid("Say whether the rows that differ are to be changed.")
+            overwrite, seen = request.POST.get("overwrite") == "yes", request.POST.get("seen", "")
+            plan = rostering.add_to_roster(competition, organizer, roster.people, seen, overwrite=overwrite)
+            uploaded.delete()
+            changed = len(plan.changes) if overwrite else 0
+            left_out = len(plan.clashes) + len(plan.changes) - changed
+            news = f"New on the roster: {len(plan.new)}. Changed: {changed}. Left out: {left_out}."
+            return back(request, here, "manage_entry", news)
+    except InputError as problem:
+        context["problem"] = str(problem)
+    return show(request, here, "manage/roster.html", **context)
+
+
+@require_POST
+@for_organizers
+def mail(request: HttpRequest, here: Visit, organizer: Account) -> HttpResponse:
+    count = admitting.mail_roster_links(here.competition, organizer)
+    return back(request, here, "manage_entry", f"Invitations on their way: {count}.")
+
+
+@require_POST
+@for_organizers
+def renew_link(request: HttpRequest, here: Visit, organizer: Account, seat_id: int) -> HttpResponse:
+    seat = admitting.renew_personal_link(here.competition, organizer, seat_id)
+    news = f"The new link for {seat.name or seat} is {admitting.invitation_link(seat.key)}"
+    return back(request, here, "manage_entry", news)
+
+
+@require_POST
+@for_organizers
+def remove(request: HttpRequest, here: Visit, organizer: Account, seat_id: int) -> HttpResponse:
+    admitting.remove_from_roster(here.competition, organizer, seat_id)
+    return back(request, here, "manage_entry", "The row is removed.")

@@ -1,0 +1,54 @@
+"""Taking an account out of a competition, and putting it back. The caller holds the competition's lock."""
+
+from django.db.models import Q
+
+from tenpercent.accounts.models import Account
+from tenpercent.audit.log import record
+from tenpercent.competitions.calendar import require_unfinished
+from tenpercent.competitions.models import Competition
+from tenpercent.teams.founding import found_team
+from tenpercent.teams.models import Invitation, Team, Unranked
+from tenpercent.workflows.announcing import tell
+from tenpercent.workflows.ranking import rerank
+
+
+def remove_member(competition: Competition, organizer: Account, account: Account) -> bool:
+    """End an account's membership, and return whether it had one.
+
+    Its submissions stay with its team. A team that has no one left leaves the board.
+    """
+    membership = competition.memberships.filter(account=account).select_related("team").first()
+    if membership is None:
+        return False
+    require_unfinished(competition)
+    team = membership.team
+    membership.delete()
+    competition.removals.create(account=account, team=team)
+    record(competition.scope, organizer, f"removed {account} from the team {team}")
+    text = "An organizer has removed you from this competition."
+    tell(competition, Account.objects.filter(pk=account.pk), "You have been removed", text)
+    if not team.members:
+        Invitation.objects.filter(Q(host=team) | Q(guest=team)).delete()
+    if not team.memberships.exists():
+        _set_unranked(competition, team, Unranked.REMOVED)
+    return True
+
+
+def restore_member(competition: Competition, account: Account) -> Team | None:
+    """Return a removed account to its team, or give it a new one if that is full or the results are out."""
+    removal = competition.removals.filter(account=account).select_related("team").first()
+    if removal is None:
+        return None
+    team = removal.team
+    removal.delete()
+    if competition.is_final or len(team.members) >= competition.most_members:
+        return found_team(competition, account)
+    team.memberships.create(competition=competition, account=account)
+    _set_unranked(competition, team, "")
+    return team
+
+
+def _set_unranked(competition: Competition, team: Team, reason: str) -> None:
+    team.unranked_for = reason
+    team.save(update_fields=["unranked_for"])
+    rerank(competition, team.pk)

@@ -1,0 +1,100 @@
+"""Ending an account's access, and undoing that."""
+
+import pytest
+from tests.support.world import client_of, person
+
+from tenpercent.refusals import Forbidden, Refusal
+from tenpercent.workflows import admitting, closing, joining, refereeing
+
+
+def can_download(account):
+    return client_of(account).get("/api/v1/competitions/prize/files/train.csv").status_code == 200
+
+
+def enter_by(world, seat, name):
+    account = person(name)
+    joining.accept_invitation(world.competition, seat, account)
+    joining.join(world.competition, account)
+    return account
+
+
+@pytest.mark.parametrize("act", ["remove", "link"])
+def test_a_row_that_is_removed_or_given_a_new_link_takes_its_accounts_access_along(world, act):
+    world.configure(entry="roster")
+    seat = world.seat("S1")
+    impostor = enter_by(world, seat, "impostor")
+    world.scored(impostor, 0.5)
+    world.tab("manage/entry/").send(f"/{seat.pk}/{act}/")
+
+    assert (can_download(impostor), world.board()) == (False, [])
+    assert client_of(impostor).post(admitting.invitation_path(seat.key)).status_code == 404
+    for again in (
+        lambda: world.upload(impostor, world.off_by(0.4)),
+        lambda: joining.join(world.competition, impostor),
+    ):
+        with pytest.raises(Forbidden):
+            again()
+    world.scored(enter_by(world, world.competition.seats.first() or world.seat("S1"), "student"), 0.9)
+    grades = [(name, row["roster_id"], row["status"]) for name, row in world.grades().items()]
+    assert grades == [("student", "S1", "ranked"), ("impostor", "", "removed")]
+
+
+@pytest.mark.parametrize("entry", ["open", "link", "approval"])
+def test_a_revoked_account_stays_out_until_it_is_readmitted_with_its_scores(world, entry):
+    account = world.member("one")
+    world.scored(account, 0.9)
+    world.configure(entry=entry)
+    page = world.tab("manage/people/").send(f"people/{account.pk}/")
+    assert (can_download(account), world.board(), "Readmit" in page.text) == (False, [], True)
+    client_of(account).post(admitting.invitation_path(world.competition.invitation_key))
+    with pytest.raises(Forbidden, match="denied"):
+        joining.join(world.competition, account)
+
+    closing.close(world.competition, world.organizer)
+    page.send(grant="")
+    assert (can_download(account), world.board()) == (True, [("one", 0.9)])
+
+
+def test_deny_on_a_page_from_before_the_approval_ends_the_access(world):
+    world.configure(entry="approval")
+    asker = person("asker")
+    joining.ask_to_enter(world.competition, asker)
+    stale = world.tab("manage/people/")
+    world.tab("manage/people/").send(grant="")
+    joining.join(world.competition, asker)
+    stale.send(f"people/{asker.pk}/")
+    assert not can_download(asker)
+
+
+def test_a_team_goes_on_without_a_removed_member_who_returns_to_it_after_a_merge(world):
+    captain, mate, host = (world.member(name) for name in ("captain", "mate", "host"))
+    world.merge(captain, mate)
+    submission = world.scored(captain, 0.9)
+    admitting.deny_entry(world.competition, world.organizer, captain.pk)
+    assert world.board() == [("captain", 0.9)]
+    assert client_of(captain).get(f"/submissions/{submission.pk}/file/").status_code == 404
+
+    world.merge(host, mate)
+    admitting.grant_entry(world.competition, world.organizer, captain.pk)
+    assert world.team(captain).members == [host, mate, captain]
+
+
+def test_a_removal_is_no_way_out_of_a_disqualification(world):
+    account = world.member("one")
+    team = world.scored(account, 0.9).team
+    refereeing.disqualify(world.competition, world.organizer, team.pk, "Copied")
+    for decide in (admitting.deny_entry, admitting.grant_entry):
+        decide(world.competition, world.organizer, account.pk)
+    assert (world.team(account), world.board()) == (team, [])
+
+
+def test_final_results_neither_lose_a_team_nor_get_one_back(world):
+    stays, removed = world.member("stays"), world.member("removed")
+    for account in (stays, removed):
+        world.scored(account, 0.9)
+    admitting.deny_entry(world.competition, world.organizer, removed.pk)
+    world.finish()
+    with pytest.raises(Refusal, match="final"):
+        admitting.deny_entry(world.competition, world.organizer, stays.pk)
+    admitting.grant_entry(world.competition, world.organizer, removed.pk)
+    assert world.board() == [("stays", 0.9)]
