@@ -55,6 +55,12 @@ def test_a_splits_sample_submission_passes_check_and_is_scored():
     assert [scores["quiz"], scores["test"]] == pytest.approx(expected.tolist())
 
 
+def test_split_says_that_ratings_with_no_times_are_held_out_at_random(tmp_path):
+    rows = (f"{user},{item},{1 + user * item % 5}" for user in range(20) for item in range(20))
+    (tmp_path / "untimed.csv").write_text("\n".join(["user,item,rating", *rows]))
+    assert "no times, so a random 9 of each user's" in run("split untimed.csv --out split").stdout
+
+
 def test_a_downloads_titles_are_published_but_its_user_features_only_on_request(tmp_path):
     run("split download.zip --out plain")
     run("split download.zip --out with-ages --publish-user age")

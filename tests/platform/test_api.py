@@ -69,7 +69,7 @@ def test_every_error_has_one_shape(world):
         client.get(TRAIN, headers={"Range": "bytes=99999999-"}),
         client.post("/api/v1/competitions/prize/join", "{", "application/json"),
         client.generic("POST", "/api/v1/competitions/prize/submissions", "x", "multipart/form-data"),
-        client.post("/api/v1/competitions/prize/close"),
+        client.generic("POST", "/api/v1/competitions/prize/close"),
         client_of(None).get(TRAIN),
     ]
     assert [answer.status_code for answer in answers] == [404, 405, 400, 416, 400, 400, 403, 401]

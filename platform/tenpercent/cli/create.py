@@ -54,6 +54,9 @@ def create(
     organizer: Annotated[str | None, typer.Option(help="A username. Default: the first admin.")] = None,
     preset: Preset = Preset.STANDARD,
     quota: Annotated[int | None, typer.Option(help="Submissions a team and day.")] = None,
+    target: Annotated[
+        float | None, typer.Option(help="The prize line, in percent. It can be set later, but only once.")
+    ] = None,
     entry: Annotated[Entry | None, typer.Option(help="Default: open if mail is set up, else link.")] = None,
     deadline: Annotated[
         datetime | None,
@@ -80,6 +83,7 @@ def create(
     from tenpercent.datasets.reading import read_files
     from tenpercent.datasets.splitting import cut_contents
     from tenpercent.ops.launching import launch
+    from tenpercent.web.split_notes import describe_split
     from tenpercent.workflows.admitting import invitation_path
     from tenpercent.workflows.creating import plan_competition
     from tenpercent_scoring.splitting.preview import Preview
@@ -90,6 +94,7 @@ def create(
     chosen = {
         "daily_quota": quota,
         "entry": entry,
+        "target": target,
         "split_rule": None if rule == NETFLIX_RULE else asdict(rule),
     }
     settings = {name: value for name, value in chosen.items() if value is not None}
@@ -113,9 +118,11 @@ def create(
     preview = Preview(**made.split.preview)
     notify(preview.warnings if as_json else [])
     invitation = invitation_path(made.invitation_key) if made.entry == Entry.LINK else None
-    lines = [*preview.lines(), f"Created /c/{slug}/{', as a draft' * draft}."]
+    lines = [describe_split(made).held_out, *preview.lines(), f"Created /c/{slug}/{', as a draft' * draft}."]
     lines += (
         [f"Participants enter through the site's address, followed by {invitation}"] if invitation else []
     )
+    if made.last_call_days and not made.target:
+        lines.append("There is no prize line yet. Once the anchors are scored, Manage > Prize proposes one.")
     lines += [] if account else ["Its organizer will be the first admin, once there is one."]
     report({"slug": slug, "invitation": invitation, **preview.as_json()}, "\n".join(lines), as_json=as_json)

@@ -52,6 +52,7 @@ def split(
     as_json: JsonFlag = False,
 ) -> None:
     """Split ratings into public files and a private solution."""
+    from tenpercent_scoring.splitting.description import SplitDescription
     from tenpercent_scoring.splitting.intake import read_dataset
     from tenpercent_scoring.splitting.manifest import PRIVATE
     from tenpercent_scoring.splitting.preview import preview_split
@@ -79,7 +80,12 @@ def split(
         )
     preview = preview_split(result)
     notify(preview.warnings if as_json else [])
-    lines = [*preview.lines(), f"Written to {out}. Publish everything but {out / PRIVATE}."]
+    described = SplitDescription(rule, result.ratings.times is not None, preview.counts)
+    lines = [
+        described.held_out,
+        *preview.lines(),
+        f"Written to {out}. Publish everything but {out / PRIVATE}.",
+    ]
     report(preview.as_json(), "\n".join(lines), as_json=as_json)
 
 

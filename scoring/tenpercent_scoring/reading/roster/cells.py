@@ -40,7 +40,7 @@ def _rows(member: Member) -> Rows:
     if member.is_workbook():
         return _sheet(member)
     head = member.read(0, 64)
-    if not any(re.match(magic, head) for magic in (b"PAR1", *opening._NOT_TABLES)):
+    if not any(re.match(magic, head) for magic in (b"PAR1", *opening.NOT_TABLES)):
         text = Text(member, _ROSTER.limits)
         if text.sample and not json_rows.read(text):
             return _split(text)

@@ -95,12 +95,12 @@ def _tells_apart(column: _Column, who: list[str]) -> bool:
 def _numbers_rows(column: _Column) -> bool:
     """Whether it runs from 1, even sorted or with gaps, or goes on from where another list stopped."""
     numbers = [int(found[1]) for cell in column.cells if (found := _ROW_NUMBER.fullmatch(cell))]
-    if 2 * len(numbers) <= sum(map(bool, column.cells)):
+    if column.meaning is Label.PERSONAL_ID or 2 * len(numbers) <= sum(map(bool, column.cells)):
         return False
     if min(numbers) <= 1 and max(numbers) <= 2 * len(numbers):
         return True
     small = sum(bool(_SMALL_NUMBER.fullmatch(cell)) for cell in column.cells)
-    return column.meaning is not Label.PERSONAL_ID and small == len(numbers)
+    return small == len(numbers)
 
 
 def _name_columns(columns: list[_Column]) -> tuple[int, ...]:
