@@ -96,7 +96,7 @@ def test_a_column_that_numbers_the_rows_is_not_the_id(header, numbers):
     [
         f"No.,Name,Email\n1,Student A,{A}\n2,Student B,{B}\n",
         f"No.,Name,Email\n1,Student A,{A}\n2,Student B,{B}\nTotal,2\n",
-        f"Student ID,Name,Email\n1,Student A,{A}\n2,Student B,{B}\n",
+        f"ID,Name,Email\n1,Student A,{A}\n2,Student B,{B}\n",
         f"1,Student A,{A}\n2,Student B,{B}\n",
         f"Name,Email,Group No\nStudent A,{A},4\nStudent B,{B},4\n",
         f"Name,Email,Group No\nStudent A,{A},1204\nStudent B,{B},1207\n",
