@@ -124,10 +124,15 @@ def test_an_unrated_item_is_served_from_its_features(data):
     liked = rated.items % 2 == 0
     features = Features(np.append(np.arange(10), 9), np.arange(9, dtype=np.int32) % 2, 2)
     rated = replace(rated, values=(0.3 * rated.values + np.where(liked, 1, -1)).astype(np.float32))
-    model = Bayesian(BayesianSettings())
-    model.fit(replace(data, ratings=rated, item_features=features), Context())
-    odd, even = model.predict(Rows(users=np.zeros(2, np.int32), items=np.array([7, 8], np.int32)), Context())
-    assert even > odd + 0.5
+
+    def predicted(seed):
+        model = Bayesian(BayesianSettings())
+        model.fit(replace(data, ratings=rated, item_features=features), Context(seed=seed))
+        return model.predict(Rows(users=np.zeros(2, np.int32), items=np.array([7, 8], np.int32)), Context())
+
+    # One chain finds a gap of 0.3 to 0.55, by how the processor rounds. Without the features there is none.
+    odd, even = np.mean([predicted(seed) for seed in range(8)], axis=0)
+    assert even > odd + 0.25
 
 
 @pytest.mark.parametrize("values", ["stars", "two", "continuous"])
