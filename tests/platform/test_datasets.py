@@ -1,7 +1,8 @@
 import pytest
 from django.core.files.base import ContentFile
 from tests.support.ratings import ratings_csv, rows_of
-from tests.support.world import person
+from tests.support.tabs import Tab
+from tests.support.world import client_of, person
 
 from tenpercent import files
 from tenpercent.competitions.reuse import already_public
@@ -145,3 +146,12 @@ def test_a_clone_of_generated_data_gets_new_ratings_and_no_dates(owner):
     assert len({dataset.checksum for dataset in Dataset.objects.all()}) == 2
     assert (copy.phase, copy.pages.get().title, already_public(copy)) == ("draft", "FAQ", None)
     assert set(Job.objects.values_list("state", flat=True)) == {"done"}
+
+
+def test_a_stale_review_confirms_no_reading_that_it_did_not_show(owner):
+    dataset = uploaded(owner, ratings=ratings_csv())
+    stale = Tab(client_of(owner), f"/datasets/{dataset.pk}/")
+    importing.read_again(dataset, ReadOptions(user_column="item", item_column="user"))
+    work("errands")
+    assert "read again since" in stale.send(confirm="").text
+    assert "Fixed for good" in stale.send(confirm="").text

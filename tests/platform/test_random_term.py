@@ -30,7 +30,7 @@ class Term:
         self.draw, self.host = random.Random(seed), client_of(world.organizer)
         self.people = {name: person(name, can_organize=True) for name in "abcdefgh"}
         self.clients = {name: client_of(account) for name, account in self.people.items()}
-        self.saw_answers, self.readmitted, self.revoked = set(), set(), set()
+        self.saw_answers, self.revoked = set(), set()
         self.final_boards, self.done = {}, Counter()
 
     def step(self, number):
@@ -114,7 +114,8 @@ class Term:
     def drop_row(self):
         seats = list(self.competition.seats.all())
         act = self.draw.choice(["remove", "link"])
-        return seats and self.manage(f"entry/roster/{self.draw.choice(seats).pk}/{act}/")
+        seat = self.draw.choice(seats) if seats else None
+        return seat and self.manage(f"entry/roster/{seat.pk}/{act}/", seen=str(seat.account))
 
     def revoke(self):
         name = self.some_member()
@@ -123,12 +124,10 @@ class Term:
         return is_done
 
     def readmit(self):
-        name = self.draw.choice(
-            [name for slug, name in sorted(self.revoked) if slug == self.slug] or [self.name]
-        )
+        removed = self.competition.removals.order_by("pk").values_list("account__username", flat=True)
+        name = self.draw.choice(list(removed) or [self.name])
         if is_done := self.manage(f"people/{self.people[name].pk}/", grant=""):
             self.revoked.discard((self.slug, name))
-            self.readmitted.add((self.slug, name))
         return is_done
 
     def disqualify(self):
@@ -202,7 +201,7 @@ class Term:
             cells = [row[column] for row in grades if row[column]]
             assert len(cells) == len(set(cells))
         if competition.slug == "prize":  # the one that has admitted by roster from the start
-            assert all(row["roster_id"] or ("prize", row["username"]) in self.readmitted for row in members)
+            assert all(row["roster_id"] for row in members)
 
     def check_that_the_export_agrees_with_the_board(self, competition, members):
         items = self.host.get(f"/api/v1/competitions/{competition.slug}/leaderboard").json()["items"]

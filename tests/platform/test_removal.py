@@ -98,3 +98,29 @@ def test_final_results_neither_lose_a_team_nor_get_one_back(world):
         admitting.deny_entry(world.competition, world.organizer, stays.pk)
     admitting.grant_entry(world.competition, world.organizer, removed.pk)
     assert world.board() == [("stays", 0.9)]
+
+
+@pytest.mark.parametrize("act", ["remove", "link"])
+def test_readmitting_gives_back_the_row_unless_another_account_has_taken_it(world, act):
+    world.configure(entry="roster")
+    first = enter_by(world, world.seat("S1", "Student A"), "first")
+
+    def vacate():
+        world.tab("manage/entry/").send(f"/{world.competition.seats.get().pk}/{act}/")
+
+    vacate()
+    world.tab("manage/people/").send(grant="")
+    assert (world.grades()["first"]["roster_id"], world.grades()["first"]["name"]) == ("S1", "Student A")
+    vacate()
+    enter_by(world, world.competition.seats.first() or world.seat("S1"), "second")
+    assert "admits one account" in world.tab("manage/people/").send(grant="").text
+    assert not can_download(first)
+
+
+@pytest.mark.parametrize("act", ["remove", "link"])
+def test_a_page_that_showed_a_free_row_throws_no_one_out(world, act):
+    world.configure(entry="roster")
+    seat = world.seat("S1")
+    stale, student = world.tab("manage/entry/"), enter_by(world, seat, "student")
+    assert "student has taken that row" in stale.send(f"/{seat.pk}/{act}/").text
+    assert can_download(student)

@@ -63,7 +63,7 @@ def test_text_from_another_tab_is_shown_before_it_is_replaced(world, text):
     first.send(body="First tab.")
     untouched.send(path)
     second.send(body="Second tab.")
-    assert ("It is now: First tab." in second.text, stored()) == (True, "First tab.")
+    assert (">First tab.</pre>" in second.text, stored()) == (True, "First tab.")
     second.send(path)
     assert stored() == "Second tab."
 

@@ -81,7 +81,7 @@ def test_ctrl_c_stops_every_process_and_a_second_start_finds_the_same_data(site,
 def test_a_demo_on_other_ratings_keeps_the_earlier_one(site, ratings_file, tmp_path):
     site.demo("--ratings", ratings_file)
     site.stop()
-    (tmp_path / "other.csv").write_text(ratings_csv(users=30))
+    (tmp_path / "other.csv").write_text(ratings_csv(users=30, seed=2))
     site.demo("--ratings", tmp_path / "other.csv")
 
     assert len({row["user"] for row in rows_of(site.published("train.csv"))}) == 30

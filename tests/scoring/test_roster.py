@@ -284,3 +284,8 @@ def test_every_row_of_any_table_is_a_person_or_is_named_or_refuses_the_file(rows
         notice for notice in roster.notices if notice.startswith("Left out") and "header" not in notice
     ]
     assert len(roster.people) + len(left_out) == len(table.rows)
+
+
+def test_a_pasted_list_may_mix_its_separators():
+    found = people('"A, Student" <a@example.edu>, Student B <b@example.edu>; c@example.edu')
+    assert [name for _, name, _ in found] == ["A, Student", "Student B", ""]

@@ -39,10 +39,10 @@ def _lines(slug: str, team: dict[str, Any]) -> list[str]:
         lines.append(f"Not ranked: {team['unranked_for']}.")
     if team["rank"]:
         lines.append(f"Rank {team['rank']:,} of {team['ranked_teams']:,}.")
-    lines += [
+    lines += {each["effects"] for each in team["invitations"]}
+    return lines + [
         f"Waiting for {each['guest']} to answer."
         if each["host"] == team["name"]
         else f"{each['host']} invites you: tenpercent team {slug} --accept {each['id']}"
         for each in team["invitations"]
     ]
-    return [*lines, *{each["effects"] for each in team["invitations"]}]

@@ -1,5 +1,6 @@
 """From an organizer's files, or from the generator, to a dataset."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -64,6 +65,11 @@ def fill(dataset: Dataset, reading: Reading) -> None:
     dataset.item_columns = dataset.item_columns or standard
     if dataset.is_generated:  # only invented users' features are published without being picked
         dataset.user_columns = list(reading.report["user_columns"])
+
+
+def version_of(dataset: Dataset) -> str:
+    """Differs for each time that the files were read, since each reading is stored under new keys."""
+    return hashlib.sha256(dataset.stored.get("ratings", "").encode()).hexdigest()
 
 
 def was_checked(dataset: Dataset) -> bool:

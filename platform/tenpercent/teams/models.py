@@ -74,11 +74,12 @@ class Parting(models.Model):
 
 
 class Removal(models.Model):
-    """The team that an account was in when an organizer ended its access, so that it can return there."""
+    """The team and the roster's row that an account had when its access was ended, to give them back."""
 
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="removals")
     team = models.ForeignKey(Team, models.CASCADE, related_name="removals")
     account = models.ForeignKey(Account, models.CASCADE, related_name="+")
+    seat = models.JSONField(default=dict, help_text="The row's id, name and address, if it had one.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["competition", "account"], name="one_removal_each")]

@@ -77,8 +77,14 @@ def mail_is_set_up() -> bool:
 
 @register.inclusion_tag("parts/act.html")
 def act(label: str, route: str, *arguments: object, **options: str) -> dict[str, object]:
-    """A button that posts. Its options are `style`, `name`, and a question to `confirm`."""
-    return {"label": label, "url": reverse(route, args=arguments), "style": "secondary", **options}
+    """A button that posts. Its options are `style`, `name`, a question to `confirm`, and what was `seen`."""
+    return {
+        "label": label,
+        "url": reverse(route, args=arguments),
+        "style": "secondary",
+        "seen": "",
+        **options,
+    }
 
 
 @register.filter

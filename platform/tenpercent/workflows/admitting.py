@@ -34,26 +34,33 @@ def renew_link(competition: Competition, organizer: Account) -> None:
         record(competition.scope, organizer, "replaced the invitation link")
 
 
-def remove_from_roster(competition: Competition, organizer: Account, seat_id: int) -> None:
-    """Delete a row. The account that took it loses its access."""
+def remove_from_roster(competition: Competition, organizer: Account, seat_id: int, holder: str) -> None:
+    """Delete a row. The account that took it, which `holder` has to name, loses its access."""
     with locked(competition.pk) as competition:
-        seat = get_object_or_404(competition.seats, pk=seat_id)
+        seat = _vacate(competition, organizer, seat_id, holder)
         record(competition.scope, organizer, f"removed {seat} from the roster")
-        if seat.account:
-            remove_member(competition, organizer, seat.account)
         seat.delete()
 
 
-def renew_personal_link(competition: Competition, organizer: Account, seat_id: int) -> Seat:
-    """Give a row a new link. The old one stops working, and the account that used it loses its access."""
+def renew_personal_link(competition: Competition, organizer: Account, seat_id: int, holder: str) -> Seat:
+    """Give a row a new link. The account that took it, which `holder` has to name, loses its access."""
     with locked(competition.pk) as competition:
-        seat = get_object_or_404(competition.seats, pk=seat_id)
+        seat = _vacate(competition, organizer, seat_id, holder)
         record(competition.scope, organizer, f"replaced the personal link of {seat}")
-        if seat.account:
-            remove_member(competition, organizer, seat.account)
         seat.key, seat.account = new_key(), None
         seat.save()
         return seat
+
+
+def _vacate(competition: Competition, organizer: Account, seat_id: int, holder: str) -> Seat:
+    seat = get_object_or_404(competition.seats, pk=seat_id)
+    if seat.account:
+        if seat.account.username != holder:
+            raise Refusal(
+                f"{seat.account} has taken that row since the page was loaded, so nothing was changed."
+            )
+        remove_member(competition, organizer, seat.account)
+    return seat
 
 
 def mail_roster_links(competition: Competition, organizer: Account) -> int:

@@ -52,12 +52,17 @@ def read_again(dataset: Dataset, options: ReadOptions) -> None:
         _begin(dataset)
 
 
-def confirm(dataset: Dataset, item_columns: Sequence[str], user_columns: Sequence[str], terms: str) -> None:
+def confirm(
+    dataset: Dataset, item_columns: Sequence[str], user_columns: Sequence[str], terms: str, seen: str = ""
+) -> None:
+    """Fix a dataset for good. `seen` is the `version_of` the reading that was reviewed, if that is known."""
     with _locked(dataset.pk) as dataset:
         if dataset.status != Dataset.State.REVIEW:
             raise Refusal("This dataset is not waiting to be reviewed.")
         if not reading.was_checked(dataset):
             raise Refusal(UNCHECKED)
+        if seen not in ("", reading.version_of(dataset)):
+            raise Refusal("The files have been read again since the page was loaded. Review them once more.")
         offered = dataset.report
         if {*item_columns} - {*offered["item_columns"]} or {*user_columns} - {*offered["user_columns"]}:
             raise Invalid("Pick from the columns that the files have.")

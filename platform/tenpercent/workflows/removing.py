@@ -5,7 +5,8 @@ from django.db.models import Q
 from tenpercent.accounts.models import Account
 from tenpercent.audit.log import record
 from tenpercent.competitions.calendar import require_unfinished
-from tenpercent.competitions.models import Competition
+from tenpercent.competitions.models import Competition, Seat
+from tenpercent.refusals import Refusal
 from tenpercent.teams.founding import found_team
 from tenpercent.teams.models import Invitation, Team, Unranked
 from tenpercent.workflows.announcing import tell
@@ -23,7 +24,8 @@ def remove_member(competition: Competition, organizer: Account, account: Account
     require_unfinished(competition)
     team = membership.team
     membership.delete()
-    competition.removals.create(account=account, team=team)
+    seat = competition.seats.filter(account=account).values("roster_id", "name", "email").first()
+    competition.removals.create(account=account, team=team, seat=seat or {})
     record(competition.scope, organizer, f"removed {account} from the team {team}")
     text = "An organizer has removed you from this competition."
     tell(competition, Account.objects.filter(pk=account.pk), "You have been removed", text)
@@ -40,12 +42,25 @@ def restore_member(competition: Competition, account: Account) -> Team | None:
     if removal is None:
         return None
     team = removal.team
+    if removal.seat and not competition.seats.filter(account=account).exists():
+        _take_back_seat(competition, account, removal.seat)
     removal.delete()
     if competition.is_final or len(team.members) >= competition.most_members:
         return found_team(competition, account)
     team.memberships.create(competition=competition, account=account)
     _set_unranked(competition, team, "")
     return team
+
+
+def _take_back_seat(competition: Competition, account: Account, row: dict[str, str]) -> None:
+    same_person = Q(roster_id=row["roster_id"]) | (Q(email=row["email"]) if row["email"] else Q())
+    seat = competition.seats.filter(same_person).first() or Seat(competition=competition, **row)
+    if seat.account:
+        raise Refusal(
+            f"{account} had the roster's row {seat}, which {seat.account} has now. A row admits one account."
+        )
+    seat.account = account
+    seat.save()
 
 
 def _set_unranked(competition: Competition, team: Team, reason: str) -> None:

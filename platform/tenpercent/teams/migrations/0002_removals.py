@@ -41,6 +41,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "seat",
+                    models.JSONField(
+                        default=dict, help_text="The row's id, name and address, if it had one."
+                    ),
+                ),
+                (
                     "account",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,

@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 
 from tenpercent.datasets.models import Dataset
+from tenpercent.datasets.reading import version_of
 from tenpercent.web.forms.fields import text_area
 from tenpercent_scoring.reading.options import ReadOptions
 
@@ -102,9 +103,10 @@ class PublishingForm(forms.Form):
         widget=text_area(3),
         help_text="Its licence and credit. They go into the download as TERMS.txt.",
     )
+    seen = forms.CharField(widget=forms.HiddenInput, required=False)
 
     def __init__(self, data: Any, dataset: Dataset) -> None:
-        super().__init__(data)
+        super().__init__(data, initial={"seen": version_of(dataset)})
         for kind in ("item", "user"):
             if offered := dataset.report.get(f"{kind}_columns"):
                 self.fields[f"{kind}_columns"] = forms.MultipleChoiceField(

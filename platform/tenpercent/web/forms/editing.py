@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from django import forms
+from django.utils.html import format_html
 
 
 def _fingerprint(value: object) -> str:
@@ -40,12 +41,15 @@ class EditForm(forms.Form):
                 self.cleaned_data[name] = self.stored[name]
             elif seen[name] != now[name]:
                 seen[name] = now[name]
-                self.add_error(name, self._conflict(name))
+                self._report_conflict(name)
         self.data = self.data.copy()  # type: ignore[attr-defined]
         self.data["seen"] = json.dumps(seen)
         return self.cleaned_data
 
-    def _conflict(self, name: str) -> str:
-        value = self.fields[name].prepare_value(self.stored[name])
-        shown = ", ".join(value) if isinstance(value, list) else "empty" if value in (None, "") else value
-        return f"This has changed since the page was loaded. Save again to replace it. It is now: {shown}"
+    def _report_conflict(self, name: str) -> None:
+        field, value = self.fields[name], self.stored[name]
+        self.add_error(name, "This has changed since the page was loaded. Save again to replace it.")
+        if isinstance(value, datetime):
+            value = str(field.prepare_value(value)).replace("T", " ")
+        shown = ", ".join(value) if isinstance(value, list) else "(empty)" if value in (None, "") else value
+        field.help_text = format_html('It is now:<pre class="stored" tabindex="0">{}</pre>', shown)

@@ -57,7 +57,11 @@ def detail(request: HttpRequest, account: Account, dataset_id: int) -> HttpRespo
     if publishing.is_valid():
         picked = publishing.cleaned_data
         importing.confirm(
-            dataset, picked.get("item_columns", []), picked.get("user_columns", []), picked["terms"]
+            dataset,
+            picked.get("item_columns", []),
+            picked.get("user_columns", []),
+            picked["terms"],
+            picked["seen"],
         )
         return redirect("dataset", dataset_id)
     context = {

@@ -7,6 +7,8 @@ from typing import NamedTuple
 _PART = r'[^@\s<>()\[\],;:"]'
 ADDRESS = re.compile(rf"(?<!{_PART}){_PART}{{1,254}}@{_PART}{{1,254}}\.\w[\w-]{{1,62}}")
 _NAMED = re.compile(r"([^@<>]*)<([^<>]*)>")
+_SURNAME_FIRST = re.compile(r'^([^"@<>.,]+,[^"@<>,]+?)\s*<')
+"""At the start of a cell, the quotes around such a name were taken for the cell's."""
 
 
 class Mailbox(NamedTuple):
@@ -32,6 +34,7 @@ def _parse(part: str) -> list[Mailbox]:
     if named := _NAMED.fullmatch(part):  # the quotes around "Last, First" are often missing
         return [Mailbox(unquote(named[1].strip()), named[2].strip())]
     if "@" in part and not ADDRESS.fullmatch(part):
+        part = _SURNAME_FIRST.sub(r'"\1" <', part)
         parsed = [Mailbox(*pair) for pair in getaddresses([part]) if any(pair)]
         # What it cannot parse, `getaddresses` drops, or joins into an address that nobody wrote.
         if {each.address for each in parsed if ADDRESS.fullmatch(each.address)} == set(ADDRESS.findall(part)):

@@ -67,7 +67,7 @@ def mail(request: HttpRequest, here: Visit, organizer: Account) -> HttpResponse:
 @require_POST
 @for_organizers
 def renew_link(request: HttpRequest, here: Visit, organizer: Account, seat_id: int) -> HttpResponse:
-    seat = admitting.renew_personal_link(here.competition, organizer, seat_id)
+    seat = admitting.renew_personal_link(here.competition, organizer, seat_id, request.POST.get("seen", ""))
     news = f"The new link for {seat.name or seat} is {admitting.invitation_link(seat.key)}"
     return back(request, here, "manage_entry", news)
 
@@ -75,5 +75,5 @@ def renew_link(request: HttpRequest, here: Visit, organizer: Account, seat_id: i
 @require_POST
 @for_organizers
 def remove(request: HttpRequest, here: Visit, organizer: Account, seat_id: int) -> HttpResponse:
-    admitting.remove_from_roster(here.competition, organizer, seat_id)
+    admitting.remove_from_roster(here.competition, organizer, seat_id, request.POST.get("seen", ""))
     return back(request, here, "manage_entry", "The row is removed.")
