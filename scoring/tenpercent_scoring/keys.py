@@ -1,6 +1,7 @@
 """One integer for each (user, item) pair, so that pairs can be sorted and compared as plain arrays."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -46,6 +47,13 @@ def sort_keys(keys: NDArray[np.int64]) -> NDArray[np.int32]:
 def text_ranks(ids: pa.StringArray) -> NDArray[np.int32]:
     """Each id's place in alphabetical order, which does not depend on the order of a file's rows."""
     return np.argsort(pc.sort_indices(ids).to_numpy()).astype(np.int32)
+
+
+def natural_ranks(ids: pa.StringArray) -> NDArray[np.int32]:
+    """Each id's place in numerical order if they are all whole numbers, and else in alphabetical order."""
+    with suppress(pa.ArrowInvalid):
+        ids = ids.cast(pa.int64())
+    return text_ranks(ids)
 
 
 def order_by_numbers(

@@ -1,6 +1,6 @@
 """The pairs to predict, prepared once so that any number of files can be matched against them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from tenpercent_scoring.keys import UNKNOWN, latest_rows, pair_keys, sort_keys
+from tenpercent_scoring.keys import UNKNOWN, pair_keys, sort_keys
 from tenpercent_scoring.ratings import Pairs
 
 
@@ -23,36 +23,43 @@ class Qualifying(Pairs):
     """`user_ids` as numbers, if they are all whole numbers and stay distinct as such."""
     item_integers: NDArray[np.int64] | None = None
 
+    names_pairs: bool = True
+    """False if only the `row_ids` are known. Each row then stands for a user of its own."""
+
     @classmethod
     def of(cls, pairs: Pairs) -> Self:
-        """A pair that is listed twice is predicted once."""
+        """Every row counts, even of a pair that is listed twice."""
         if isinstance(pairs, cls):
             return pairs
-        keep = latest_rows(pairs)
-        users, items = pairs.users[keep], pairs.items[keep]
-        keys = pair_keys(users, items, len(pairs.item_ids))
+        keys = pair_keys(pairs.users, pairs.items, len(pairs.item_ids))
         rows = sort_keys(keys)
         return cls(
-            users=users,
-            items=items,
-            user_ids=pairs.user_ids,
-            item_ids=pairs.item_ids,
-            times=None if pairs.times is None else pairs.times[keep],
+            **pairs.pair_fields(),
             sorted_keys=keys,
             key_rows=rows,
-            user_integers=_as_integers(pairs.user_ids),
-            item_integers=_as_integers(pairs.item_ids),
+            user_integers=whole_numbers(pairs.user_ids),
+            item_integers=whole_numbers(pairs.item_ids),
         )
 
+    @classmethod
+    def of_row_ids(cls, ids: pa.StringArray) -> Self:
+        users, items = np.arange(len(ids), dtype=np.int32), np.zeros(len(ids), np.int32)
+        pairs = Pairs(users=users, items=items, user_ids=ids, item_ids=pa.array([""]), row_ids=ids)
+        return replace(cls.of(pairs), names_pairs=False)
+
+    def without_repeats(self) -> Self:
+        is_first = np.append(True, np.diff(self.sorted_keys) != 0)
+        return self if is_first.all() else self.of(self.pairs_at(np.sort(self.key_rows[is_first])))
+
     def rows_of(self, users: NDArray[np.int32], items: NDArray[np.int32]) -> NDArray[np.int32]:
-        """The row that has each pair of codes, or `UNKNOWN`."""
+        """The first row that has each pair of codes, or `UNKNOWN`."""
         keys = pair_keys(users, items, len(self.item_ids))
         places = np.searchsorted(self.sorted_keys, keys).clip(max=len(self) - 1)
         found = (self.sorted_keys[places] == keys) & (users != UNKNOWN) & (items != UNKNOWN)
         return np.where(found, self.key_rows[places], UNKNOWN)
 
 
-def _as_integers(ids: pa.StringArray) -> NDArray[np.int64] | None:
+def whole_numbers(ids: pa.StringArray) -> NDArray[np.int64] | None:
     if not pc.all(pc.match_substring_regex(ids, r"^[0-9]{1,15}$")).as_py():
         return None
     integers = ids.cast(pa.int64())

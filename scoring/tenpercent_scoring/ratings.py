@@ -25,9 +25,18 @@ class Pairs:
     item_ids: pa.StringArray
     times: NDArray[np.int64] | None = None
     """Seconds since 1970, in UTC."""
+    row_ids: pa.StringArray | None = None
+    """What the file calls each row, such as Kaggle's `Id`. They are read only where they are needed."""
 
     def __len__(self) -> int:
         return len(self.users)
+
+    def pairs_at(self, rows: NDArray[Any]) -> "Pairs":
+        """The rows with these numbers."""
+        times = None if self.times is None else self.times[rows]
+        row_ids = None if self.row_ids is None else self.row_ids.take(rows)
+        picked = {"users": self.users[rows], "items": self.items[rows], "times": times, "row_ids": row_ids}
+        return Pairs(**self.pair_fields() | picked)
 
     def pair_fields(self) -> dict[str, Any]:
         """Without whatever a subclass adds, such as the ratings."""

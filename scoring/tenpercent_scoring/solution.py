@@ -1,6 +1,7 @@
 """The hidden ratings that predictions are scored against."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO, Self
 
@@ -10,7 +11,15 @@ from numpy.typing import NDArray
 from tenpercent_scoring.archive import load_arrays, save_arrays
 from tenpercent_scoring.qualifying import Qualifying
 from tenpercent_scoring.ratings import Scale
-from tenpercent_scoring.reading.options import DateOrder, ReadOptions
+from tenpercent_scoring.reading.answers import read_unpaired_answers
+from tenpercent_scoring.reading.cells import without_float_endings
+from tenpercent_scoring.reading.containers import Source
+from tenpercent_scoring.reading.headers import columns_named
+from tenpercent_scoring.reading.joined_keys import split_joined_key
+from tenpercent_scoring.reading.kinds import RATINGS
+from tenpercent_scoring.reading.opening import open_table
+from tenpercent_scoring.reading.options import GUESS_EVERYTHING, ReadOptions
+from tenpercent_scoring.reading.pairs import read_pairs_with_report
 from tenpercent_scoring.reading.ratings import read_ratings
 
 
@@ -20,9 +29,12 @@ class Solution:
 
     qualifying: Qualifying = field(repr=False)
     values: NDArray[np.float64] = field(repr=False)
-    scale: Scale
+    scale: Scale | None
+    """None where it is not known. Nothing is clipped then."""
     is_quiz: NDArray[np.bool_] | None = field(default=None, repr=False)
     """None for a plain ratings file, which has no `set` column."""
+    notices: Sequence[str] = ()
+    """How its file was read."""
 
     def __len__(self) -> int:
         return len(self.values)
@@ -34,22 +46,54 @@ class Solution:
     @classmethod
     def load(cls, file: Path | BinaryIO) -> Self:
         arrays = load_arrays("solution", file)
-        values, scale, is_quiz = arrays.pop("values"), arrays.pop("scale"), arrays.pop("is_quiz", None)
+        values, scale, is_quiz = arrays.pop("values"), arrays.pop("scale", None), arrays.pop("is_quiz", None)
         return cls(
-            qualifying=Qualifying(**arrays), values=values, scale=Scale(*scale.tolist()), is_quiz=is_quiz
+            qualifying=Qualifying(**arrays),
+            values=values,
+            scale=None if scale is None else Scale(*scale.tolist()),
+            is_quiz=is_quiz,
         )
 
 
 def read_solution(
-    source: Path | BinaryIO,
+    source: Source,
+    options: ReadOptions = GUESS_EVERYTHING,
     *,
     scale: tuple[float, float] | None = None,
     name: str | None = None,
-    date_order: DateOrder | None = None,
 ) -> Solution:
-    """Reads a split's solution, or any ratings file. The scale defaults to the range of its ratings."""
-    file = read_ratings(source, ReadOptions(scale=scale, date_order=date_order), name=name)
-    ratings = file.ratings
+    """Reads a split's solution, any ratings file, or ratings beside row ids. Every row counts."""
+    options = replace(options, scale=scale or options.scale).without_times()
+    known_scale = Scale(*options.scale) if options.scale else None
+    if not options.columns.keys() & {"user", "item"} and (rows := _row_ids_alone(source, name)):
+        answers = read_unpaired_answers(rows, source, options, name)
+        ratings, is_quiz, notices = answers.ratings, answers.is_quiz, answers.report.notices
+        qualifying = Qualifying.of_row_ids(ratings.row_ids)
+    else:
+        file = read_ratings(source, options, name=name, repeats="all", with_row_ids=True)
+        ratings, is_quiz, notices, qualifying = (
+            file.ratings,
+            file.is_quiz,
+            file.notices,
+            Qualifying.of(file.ratings),
+        )
     return Solution(
-        qualifying=Qualifying.of(ratings), values=ratings.values, scale=ratings.scale, is_quiz=file.is_quiz
+        qualifying=qualifying, values=ratings.values, scale=known_scale, is_quiz=is_quiz, notices=notices
     )
+
+
+def read_qualifying(source: Source, options: ReadOptions = GUESS_EVERYTHING) -> Qualifying:
+    """Reads the rows that are to be predicted: their pairs, their ids, or both."""
+    if not options.columns.keys() & {"user", "item"} and (rows := _row_ids_alone(source, None)):
+        return rows
+    return Qualifying.of(read_pairs_with_report(source, options.without_times(), with_row_ids=True)[0])
+
+
+def _row_ids_alone(source: Source, name: str | None) -> Qualifying | None:
+    """For a file such as `Id,Rating`, which has no users and items."""
+    with open_table(source, name, RATINGS) as table:
+        header = split_joined_key(table, RATINGS, {}).header or []
+        keys, others = columns_named("key", header), table.width - len(columns_named("set", header))
+        if not keys or others > 2 or columns_named("user", header) or columns_named("item", header):
+            return None
+        return Qualifying.of_row_ids(without_float_endings(table.first_rows()[keys[0]]))

@@ -17,15 +17,21 @@ from tenpercent_scoring.ratings import Pairs
 Columns = Mapping[str, Any]
 
 
-def write_csv(out: Path, header: Sequence[str], pieces: Iterable[Columns]) -> int:
-    """Writes the columns named in `header` from each piece, and returns the number of rows."""
+def write_csv(
+    out: Path, columns: Sequence[str], pieces: Iterable[Columns], labels: Sequence[str] | None = None
+) -> int:
+    """Writes the `columns` of each piece, and returns the number of rows.
+
+    The header is their names, or else the `labels`. Empty labels give no header.
+    """
     first_line = io.StringIO()
-    csv.writer(first_line, lineterminator="\n").writerow(header)
+    if header := columns if labels is None else labels:
+        csv.writer(first_line, lineterminator="\n").writerow(header)
     rows = 0
     with out.open("wb") as file:
         file.write(first_line.getvalue().encode())
         for piece in pieces:
-            table = pa.table({name: piece[name] for name in header})
+            table = pa.table({name: piece[name] for name in columns})
             file.write(_as_csv(table))
             rows += len(table)
     return rows

@@ -90,43 +90,44 @@ def split(
 
 
 @app.command()
+@reading.with_read_options
 def check(
     qualifying: Annotated[Path, typer.Argument(metavar="QUALIFYING")],
     predictions: PredictionsPath,
-    scale: reading.ScaleOption = None,
+    *,
+    options: ReadOptions,
     as_json: JsonFlag = False,
 ) -> None:
-    """Validate predictions as the server will."""
-    from tenpercent_scoring.reading.pairs import read_pairs
+    """Validate predictions as the server will. The options say how QUALIFYING is read."""
     from tenpercent_scoring.reading.predictions import read_predictions
+    from tenpercent_scoring.solution import read_qualifying
     from tenpercent_scoring.splitting.manifest import scale_of_split
 
-    bounds = reading.parse_scale(scale) or scale_of_split(qualifying)
-    read = read_predictions(read_pairs(qualifying), predictions, scale=bounds)
+    scale = options.scale or scale_of_split(qualifying)
+    read = read_predictions(read_qualifying(qualifying, options), predictions, scale=scale)
     notify(read.notices)
     rows = len(read.values)
     report({"rows": rows}, f"{predictions.name} is valid, with {rows:,} predictions.", as_json=as_json)
 
 
 @app.command()
+@reading.with_read_options
 def score(
     solution: Annotated[Path, typer.Argument(metavar="SOLUTION", help="A solution, or any ratings file.")],
     predictions: PredictionsPath,
-    scale: reading.ScaleOption = None,
-    date_order: reading.DateOrderOption = None,
+    *,
+    options: ReadOptions,
     as_json: JsonFlag = False,
 ) -> None:
-    """Compute the RMSE of predictions, at full precision."""
+    """Compute the RMSE of predictions, at full precision. The options say how SOLUTION is read."""
     from tenpercent_scoring.judging import metrics
     from tenpercent_scoring.reading.predictions import read_predictions
     from tenpercent_scoring.solution import read_solution
     from tenpercent_scoring.splitting.manifest import scale_of_split
 
-    options = reading.read_options(scale=scale, date_order=date_order)
-    bounds = options.scale or scale_of_split(solution)
-    answers = read_solution(solution, scale=bounds, date_order=options.date_order)
+    answers = read_solution(solution, options, scale=options.scale or scale_of_split(solution))
     read = read_predictions(answers.qualifying, predictions, scale=answers.scale)
-    notify(read.notices)
+    notify([*(f"{solution.name}: {notice}" for notice in answers.notices), *read.notices])
     scores = asdict(metrics.score(answers, read.values))
     result = {name: value for name, value in scores.items() if value is not None}
     report(result, "\n".join(f"{name:<6}{value}" for name, value in result.items()), as_json=as_json)

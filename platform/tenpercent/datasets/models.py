@@ -3,6 +3,7 @@ from django.utils import timezone
 
 from tenpercent.accounts.models import Account
 from tenpercent.files import KeyField, KeysField
+from tenpercent_scoring.forms import Form
 
 
 class Dataset(models.Model):
@@ -60,6 +61,11 @@ class Dataset(models.Model):
     def has_times(self) -> bool:
         # Generated ratings have times, but no statistics until they are ready.
         return self.is_generated or bool(self.statistics.get("first_day"))
+
+    @property
+    def forms(self) -> dict[str, Form]:
+        """The columns of each published file, if it is a ready-made split that keeps its own."""
+        return {name: Form.from_json(fields) for name, fields in self.report.get("forms", {}).items()}
 
     @property
     def scope(self) -> str:

@@ -38,6 +38,7 @@ def read_files(paths: Mapping[str, Path], options: ReadOptions, progress: Progre
         "columns": file.columns,
         "header": file.header,
         "preview": file.preview,
+        "forms": {name: asdict(form) for name, form in intake.forms.items()},
         "duplicates": file.duplicates,
         "item_columns": _first_values(items),
         "user_columns": _first_values(users),

@@ -51,6 +51,7 @@ def store_split(dataset: Dataset, contents: Contents, cut: Cut, progress: Progre
             item_columns=dataset.item_columns,
             user_columns=dataset.user_columns,
             terms=dataset.terms,
+            forms=dataset.forms,
             progress=progress,
         )
         solution = read_solution(out / PRIVATE / "solution.csv", scale=ratings.scale)

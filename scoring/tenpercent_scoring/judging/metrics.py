@@ -24,11 +24,11 @@ def _root_mean(squares: NDArray[np.float64]) -> float:
 
 
 def score(solution: Solution, values: ArrayLike) -> Scores:
-    """Scores one prediction for each row of the solution, in its order, after clipping to the scale."""
+    """Scores one prediction for each row of the solution, in its order, after clipping to any scale."""
     predictions = np.asarray(values, dtype=np.float64)
     if predictions.shape != solution.values.shape or not np.isfinite(predictions).all():
         raise ValueError(f"Expected {len(solution):,} finite predictions.")
-    squares = np.clip(predictions, *solution.scale)
+    squares = np.clip(predictions, *solution.scale) if solution.scale else predictions.copy()
     squares -= solution.values
     squares *= squares
     if solution.is_quiz is None:

@@ -13,13 +13,16 @@ from tenpercent_scoring.qualifying import Qualifying
 from tenpercent_scoring.ratings import Pairs, Ratings, Scale
 from tenpercent_scoring.reading import matching
 from tenpercent_scoring.reading.carrying import ColumnMap
-from tenpercent_scoring.reading.columns import assign_roles
+from tenpercent_scoring.reading.columns import assign_roles, form_of
+from tenpercent_scoring.reading.containers import Source
+from tenpercent_scoring.reading.headers import columns_named, is_index_name
+from tenpercent_scoring.reading.joined_keys import split_joined_key
 from tenpercent_scoring.reading.kinds import PREDICTIONS
 from tenpercent_scoring.reading.opening import open_table
 from tenpercent_scoring.reading.options import ReadOptions
 from tenpercent_scoring.reading.pairs import read_pairs_with_report
 from tenpercent_scoring.reading.predictions import read_predictions
-from tenpercent_scoring.reading.ratings import read_ratings
+from tenpercent_scoring.reading.ratings import read_ratings, set_codes
 from tenpercent_scoring.reading.reports import FileReport, report_on
 from tenpercent_scoring.reading.unrated import dropped_notices, unrated_notices
 from tenpercent_scoring.reading.vocabulary import vocabularies_of
@@ -35,7 +38,7 @@ class Answers:
 
 def read_answers(solution: Path, options: ReadOptions, train: ColumnMap) -> Answers:
     """Reads a solution that names its pairs. The columns in `options` are those of `train`."""
-    file = read_ratings(solution, options, like=train, refuse_conflicts=True)
+    file = read_ratings(solution, options, like=train, repeats="must agree", with_row_ids=True)
     return Answers(file.ratings, file.is_quiz, file.report)
 
 
@@ -43,14 +46,14 @@ def read_answers_to(
     qualifying: Pairs, name: str, solution: Path, options: ReadOptions, train: ColumnMap
 ) -> Answers:
     """Reads a solution under the ids and times of `qualifying`. A pair whose answer is unrated is dropped."""
-    pairs = Qualifying.of(qualifying)
+    pairs = Qualifying.of(qualifying).without_repeats()
     if not _names_its_pairs(solution):
         if repeats := len(qualifying) - len(pairs):
             raise InputError(
                 f"{name} repeats {counted(repeats, 'pair')}, so {solution.name}, which does not name its "
                 "pairs, cannot be lined up with it. Remove the repeats from both."
             )
-        return _read_in_order(pairs, solution, options)
+        return read_unpaired_answers(pairs, solution, options)
 
     answers = read_answers(solution, options, train)
     with_unrated = read_pairs_with_report(solution, options.without_times(), like=train)[0]
@@ -58,29 +61,43 @@ def read_answers_to(
     rows = _rows_in(pairs, answers.ratings)
     if len(np.unique(rows)) < len(rows):
         raise InputError(f"{solution.name} answers a pair twice, under ids such as 7 and 007.")
-    return replace(answers, ratings=_rated(pairs, rows, answers.ratings.values))
+    ratings = _rated(pairs, rows, answers.ratings.values)
+    return replace(answers, ratings=replace(ratings, row_ids=ratings.row_ids or answers.ratings.row_ids))
 
 
 def _names_its_pairs(solution: Path) -> bool:
-    """Otherwise it is a bare column of ratings, or has them in Netflix's blocks."""
+    """Otherwise it has its ratings in a bare column, beside the rows' ids, or in Netflix's blocks."""
     with open_table(solution, None, PREDICTIONS) as table:
+        table = split_joined_key(table, PREDICTIONS, {})
         try:
             return assign_roles(table, PREDICTIONS).columns.keys() >= {"user", "item"}
         except InputError:
             return table.width > 2
 
 
-def _read_in_order(pairs: Qualifying, solution: Path, options: ReadOptions) -> Answers:
-    read = read_predictions(pairs, solution)
+def read_unpaired_answers(
+    pairs: Qualifying, solution: Source, options: ReadOptions, name: str | None = None
+) -> Answers:
+    """Reads a solution that does not name its pairs, and lines it up with them as if it were predictions."""
+    read = read_predictions(pairs, solution, name=name)
+    with open_table(solution, name, PREDICTIONS) as table:
+        columns, cells = assign_roles(table, PREDICTIONS).columns, table.first_rows()
+    order = np.arange(len(pairs)) if read.file_rows is None else read.file_rows
+    has_ids = "id" in columns and not is_index_name((table.header or table.labels)[columns["id"]])
+    if has_ids and pairs.row_ids is None:
+        pairs = replace(pairs, row_ids=cells[columns["id"]].take(order))
+    form = form_of(
+        table, {"rating": columns["prediction"]} | ({"id": columns["id"]} if has_ids else {}), pairs
+    )
+    sets = [set_codes(cells[n])[order] for n in columns_named("set", table.header or [])]
     rows = np.flatnonzero(read.values != options.unrated).astype(np.int32)
     if not len(rows):
-        raise InputError(
-            f"{solution.name} has no ratings other than {options.unrated:g}, which means unrated."
-        )
+        raise InputError(f"{table.name} has no ratings other than {options.unrated:g}, which means unrated.")
     ratings = _rated(pairs, rows, read.values[rows])
     notices = [*read.notices, *dropped_notices(len(pairs) - len(rows), options.unrated)]
     notices += [] if options.scale else unrated_notices(ratings.values)
-    return Answers(ratings, None, report_on(solution.name, ratings, {}, notices))
+    is_quiz = next((codes[rows] == 1 for codes in sets if (codes != UNKNOWN).all()), None)
+    return Answers(ratings, is_quiz, report_on(table.name, ratings, {}, notices, form))
 
 
 def _rows_in(pairs: Qualifying, wanted: Pairs) -> NDArray[np.int32]:
@@ -115,16 +132,14 @@ def _require_same_pairs(pairs: Qualifying, name: str, answered: Pairs, solution_
 
 
 def _rated(pairs: Pairs, rows: NDArray[np.int32], values: NDArray[np.float64]) -> Ratings:
-    users, user_ids = _recoded(pairs.users[rows], pairs.user_ids)
-    items, item_ids = _recoded(pairs.items[rows], pairs.item_ids)
+    picked = pairs.pairs_at(rows)
+    (users, user_ids), (items, item_ids) = (
+        _recoded(picked.users, pairs.user_ids),
+        _recoded(picked.items, pairs.item_ids),
+    )
+    picked = replace(picked, users=users, items=items, user_ids=user_ids, item_ids=item_ids)
     return Ratings(
-        users=users,
-        items=items,
-        user_ids=user_ids,
-        item_ids=item_ids,
-        times=None if pairs.times is None else pairs.times[rows],
-        values=values,
-        scale=Scale(float(values.min()), float(values.max())),
+        **picked.pair_fields(), values=values, scale=Scale(float(values.min()), float(values.max()))
     )
 
 

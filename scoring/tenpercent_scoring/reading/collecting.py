@@ -8,12 +8,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import DTypeLike, NDArray
 
-from tenpercent_scoring.ratings import Pairs
+from tenpercent_scoring.ratings import SECONDS_A_DAY, Pairs
 from tenpercent_scoring.reading.cells import LARGEST_EXACT_FLOAT, as_numbers, as_text, without_float_endings
 from tenpercent_scoring.reading.faults import Faults
+from tenpercent_scoring.reading.headers import is_index_name
 from tenpercent_scoring.reading.options import DateOrder
 from tenpercent_scoring.reading.table import Batch, Table
 from tenpercent_scoring.reading.times import TimeReader
+from tenpercent_scoring.wording import counted
 
 _ROUNDED_BY_A_SPREADSHEET = r"^[0-9][.,][0-9]+E\+[0-9]{2}$"
 
@@ -78,12 +80,16 @@ class PairCollector:
         self._coders = {"user": IdCoder(), "item": IdCoder()}
         self._time_reader = TimeReader(table, columns["time"], date_order) if "time" in columns else None
         self._times = GrowingArray(np.int64)
+        self._row_ids: list[pa.StringArray] = []
+        self._table = table
 
     def add(self, batch: Batch) -> None:
         for role, coder in self._coders.items():
             column = self._columns[role]
             problem = f"whose {role} id is missing, or was rounded as if it were a number"
             self.faults.add(batch, column, coder.add(batch.columns[column]), problem)
+        if "id" in self._columns:
+            self._row_ids.append(as_text(batch.columns[self._columns["id"]]))
         if self._time_reader:
             column = self._columns["time"]
             seconds = self._time_reader.read(batch.columns[column])
@@ -95,4 +101,36 @@ class PairCollector:
         self.faults.refuse_if_any()
         (users, user_ids), (items, item_ids) = (coder.finish() for coder in self._coders.values())
         times = self._times.finish() if self._time_reader else None
-        return Pairs(users=users, items=items, user_ids=user_ids, item_ids=item_ids, times=times)
+        return Pairs(
+            users=users,
+            items=items,
+            user_ids=user_ids,
+            item_ids=item_ids,
+            times=times,
+            row_ids=self._usable_row_ids(),
+        )
+
+    def _usable_row_ids(self) -> pa.StringArray | None:
+        """None where they do not tell the rows apart, or are an index that only counts them."""
+        if not self._row_ids:
+            return None
+        ids = without_float_endings(pa.concat_arrays(self._row_ids))
+        is_index = is_index_name((self._table.header or [])[self._columns["id"]])
+        if is_index and (np.diff(as_numbers(ids)) == 1).all():
+            return None
+        return ids if len(ids.unique()) == len(ids) else None
+
+
+def placeholder_notices(times: NDArray[np.int64] | None) -> list[str]:
+    """Points out times of 0, and small numbers that were read as seconds."""
+    count = (
+        0
+        if times is None
+        else int(np.count_nonzero((times >= -SECONDS_A_DAY) & (times < 365 * SECONDS_A_DAY)))
+    )
+    if not count:
+        return []
+    return [
+        f"The time is in 1970 in {counted(count, 'row')}, so it is probably a placeholder such as 0. "
+        "Such rows count as the oldest, and are published so. To read no times, use --time-column none."
+    ]

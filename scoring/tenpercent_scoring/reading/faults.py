@@ -1,5 +1,6 @@
 """Counting the cells that cannot be used, so that one refusal tells of all of them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -33,6 +34,16 @@ class Faults:
         for row in rows[: EXAMPLES - len(fault.examples)].tolist():
             cell = cell_at(batch, column, row)
             fault.examples.append(f"{self._table.place(batch, row)}: {f'{cell!r}' if cell else 'empty'}")
+
+    def refuse_rows(self, column: int, problems: Mapping[str, NDArray[np.bool_]]) -> None:
+        """Refuse if any row of the whole table has one of the `problems`. It is read again for the lines."""
+        if any(wrong.any() for wrong in problems.values()):
+            start = 0
+            for batch in self._table.batches([column]):
+                for problem, wrong in problems.items():
+                    self.add(batch, column, wrong[start : start + len(batch)], problem)
+                start += len(batch)
+            self.refuse_if_any()
 
     def refuse_if_any(self) -> None:
         messages = [

@@ -18,6 +18,7 @@ _ITEM = (
     "(item|movie|product|film|book|song|track|article|game|joke|anime|business|recipe|course|video"
     "|hotel|restaurant|listing|album|artikel|produkt|produit|producto|pelicula)"
 )
+_ITEM_AND_USER = f"{_ITEM}{_ID}?{_USER}{_ID}?"
 _MODEL = "(my|final|model|svd|svdpp|mf|als|knn|blend|ensemble)"
 _PREDICTED = "pred(s|icted|ictions?)?"
 
@@ -41,7 +42,7 @@ _NAMES = {
     "prediction": (
         "(y|rating)?pred(s|icted|ictions?)?(ratings?|score|value)?|est|estimated?(rating)?|[yr]hat",
         f"{_MODEL}{_PREDICTED}|{_PREDICTED}{_MODEL}|ratinghat|forecast",
-        "ratings?|score|stars?|value|target",
+        "ratings?|score|stars?|value|target|expected",
     ),
     "time": (
         "(unix)?(review|rating|event)?(timestamp|datetime)(ms|utc)?|unix(review)?time|ts|epoch",
@@ -50,7 +51,9 @@ _NAMES = {
         "(submitted|posted)(at|on|date)?|dateof(review|rating)",
     ),
     "weight": ("weight|confidence",),
-    "set": ("set",),
+    "set": ("set|usage",),
+    "key": ("(row|test|sample|record|pair)?(id|key)", f"{_USER}{_ID}?{_ITEM}{_ID}?", _ITEM_AND_USER),
+    "item and user": (_ITEM_AND_USER,),
     "id": ("id",),
     "title": (f"{_ITEM}?title", f"{_ITEM}?name"),
     "year": ("(release)?year|yearof(release|publication)", "released(on)?|releasedate"),
@@ -58,12 +61,17 @@ _NAMES = {
 }
 _PATTERNS = {role: [re.compile(pattern) for pattern in patterns] for role, patterns in _NAMES.items()}
 _NUMBER = re.compile(r"[+\-\N{MINUS SIGN}]?((\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?|nan|inf)", re.IGNORECASE)
+_INDEX_NAME = re.compile(r"|#|index|unnamed: 0.*|__index_level_\d+__", re.IGNORECASE)
 
 Row = Sequence[str]
 
 
 def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell))
+
+
+def is_index_name(name: str) -> bool:
+    return bool(_INDEX_NAME.fullmatch(name))
 
 
 @lru_cache(maxsize=1024)
@@ -75,11 +83,19 @@ def _plain(name: str) -> str:
 
 def columns_named(role: str, header: Row) -> list[int]:
     """The columns that have the best name for `role`. More than one is an ambiguity."""
-    names = [_plain(name[:100]) for name in header]
-    for pattern in _PATTERNS[role]:
-        if found := [n for n, name in enumerate(names) if pattern.fullmatch(name)]:
-            return found
+    for spelling in (header, _without_common_prefix(header)):
+        names = [_plain(name[:100]) for name in spelling]
+        for pattern in _PATTERNS[role]:
+            if found := [n for n, name in enumerate(names) if pattern.fullmatch(name)]:
+                return found
     return []
+
+
+def _without_common_prefix(header: Row) -> Row:
+    """As in `col_user,col_item`, or a database's `t.user,t.item`."""
+    parts = [re.split(r"[_. ]", name, maxsplit=1) for name in header]
+    prefixes = [part[0] if len(part) > 1 else None for part in parts if part != [""]]
+    return [part[-1] for part in parts] if len(prefixes) > 1 and len(set(prefixes)) == 1 else header
 
 
 _ANY_NAME = re.compile("|".join(pattern for patterns in _NAMES.values() for pattern in patterns))

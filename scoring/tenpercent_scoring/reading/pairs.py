@@ -1,8 +1,9 @@
 from tenpercent_scoring.ratings import Pairs
 from tenpercent_scoring.reading.carrying import ColumnMap, carry_columns
-from tenpercent_scoring.reading.collecting import PairCollector
-from tenpercent_scoring.reading.columns import assign_roles
+from tenpercent_scoring.reading.collecting import PairCollector, placeholder_notices
+from tenpercent_scoring.reading.columns import assign_roles, form_of
 from tenpercent_scoring.reading.containers import Source
+from tenpercent_scoring.reading.joined_keys import split_joined_key
 from tenpercent_scoring.reading.kinds import PAIRS
 from tenpercent_scoring.reading.opening import open_table
 from tenpercent_scoring.reading.options import GUESS_EVERYTHING, ReadOptions
@@ -15,17 +16,25 @@ def read_pairs(source: Source, *, name: str | None = None, options: ReadOptions 
 
 
 def read_pairs_with_report(
-    source: Source, options: ReadOptions, *, name: str | None = None, like: ColumnMap | None = None
+    source: Source,
+    options: ReadOptions,
+    *,
+    name: str | None = None,
+    like: ColumnMap | None = None,
+    with_row_ids: bool = False,
 ) -> tuple[Pairs, FileReport]:
     """With `like`, the columns in `options` are those of that other file."""
     chosen = {role: column for role, column in options.columns.items() if role in ("user", "item", "time")}
     with open_table(source, name, PAIRS) as table:
+        table = split_joined_key(table, PAIRS, {} if like else chosen)
         if like:
             chosen = carry_columns(like, options.columns, table, PAIRS)
         roles = assign_roles(table, PAIRS, chosen)
-        collector = PairCollector(table, roles.columns, options.date_order)
-        for batch in table.batches(list(roles.columns.values())):
+        columns = {role: n for role, n in roles.columns.items() if role != "id" or with_row_ids}
+        collector = PairCollector(table, columns, options.date_order)
+        for batch in table.batches(list(columns.values())):
             collector.add(batch)
         pairs = collector.finish()
-    columns = {role: table.labels[n] for role, n in roles.columns.items()}
-    return pairs, report_on(table.name, pairs, columns, [*table.notices, *roles.notices])
+    labels = {role: table.labels[n] for role, n in columns.items()}
+    notices = [*table.notices, *roles.notices, *placeholder_notices(pairs.times)]
+    return pairs, report_on(table.name, pairs, labels, notices, form_of(table, columns, pairs))

@@ -1,27 +1,31 @@
 """Reading predictions, and lining them up with the qualifying rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
+from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.keys import UNKNOWN, pair_keys, sort_keys
 from tenpercent_scoring.limits import prediction_limits
 from tenpercent_scoring.qualifying import Qualifying
 from tenpercent_scoring.ratings import Pairs
-from tenpercent_scoring.reading.cells import as_numbers
+from tenpercent_scoring.reading.cells import as_numbers, as_text
 from tenpercent_scoring.reading.collecting import GrowingArray
 from tenpercent_scoring.reading.columns import assign_roles
 from tenpercent_scoring.reading.containers import Source
 from tenpercent_scoring.reading.faults import Faults
+from tenpercent_scoring.reading.joined_keys import split_joined_key
 from tenpercent_scoring.reading.kinds import PREDICTIONS
 from tenpercent_scoring.reading.mismatch import Mismatch
 from tenpercent_scoring.reading.opening import open_table
-from tenpercent_scoring.reading.table import Batch, Table
+from tenpercent_scoring.reading.row_ids import rows_by_id
+from tenpercent_scoring.reading.table import SAMPLE_LINES, Batch, Table
 from tenpercent_scoring.reading.vocabulary import Vocabulary, vocabularies_of
-from tenpercent_scoring.wording import counted
+from tenpercent_scoring.wording import counted, printable
 
 Codes = dict[str, NDArray[np.int32]]
 
@@ -31,51 +35,104 @@ class Predictions:
     values: NDArray[np.float64]
     """One for each qualifying row, in its order."""
     notices: list[str]
+    file_rows: NDArray[np.int32] | None = None
+    """The file's row for each of them. None if it has them in that order."""
 
 
 def read_predictions(
     qualifying: Pairs, source: Source, *, scale: tuple[float, float] | None = None, name: str | None = None
 ) -> Predictions:
-    """Sees no hidden rating, so neither its notices nor its refusals can depend on one."""
+    """Reads a file and lines it up: by user and item, else by the rows' ids, else by its order.
+
+    It sees no hidden rating, so neither its notices nor its refusals can depend on one.
+    """
     expected = Qualifying.of(qualifying)
     kind = replace(PREDICTIONS, limits=prediction_limits(len(expected)))
-    vocabularies = vocabularies_of(expected)
+    are_numbers = expected.user_integers is not None and expected.item_integers is not None
     with open_table(source, name, kind) as table:
+        if expected.names_pairs:
+            table = split_joined_key(table, kind, {}, ids_are_numbers=are_numbers)
         roles = assign_roles(table, kind)
-        values, codes = _collect(table, roles.columns, vocabularies)
+        columns = _deciding_columns(table, roles.columns, expected)
+        if "prediction" in roles.guessed and "item" not in columns:
+            _refuse_bare_pairs(table, expected)
+        values, codes, ids = _collect(table, columns, vocabularies_of(expected))
         if len(values) == len(expected) + 1 and _starts_with_column_numbers(table):
-            values, codes = values[1:], {role: column[1:] for role, column in codes.items()}
+            values, codes, ids = values[1:], {role: column[1:] for role, column in codes.items()}, ids[1:]
             table = table.without_first_row()
-        aligned = _align(expected, values, codes)
-        if aligned is None:
-            raise Mismatch(table, roles.columns, expected, vocabularies).refusal(len(values), codes)
+        file_rows = _line_up(table, columns, expected, len(values), codes, ids)
 
     notices = [*table.notices, *roles.notices]
-    if len(codes) < 2:
-        notices.append(
-            "The file does not name each pair, so it was trusted to be in the qualifying file's order."
+    if len(codes) < 2 and ("id" not in columns or expected.row_ids is None):
+        trusted = (
+            f"its {printable(table.labels[columns['id']])} was trusted to follow"
+            if "id" in columns
+            else "it was trusted to be in"
         )
+        notices.append(f"The file does not name each pair, so {trusted} the qualifying file's order.")
+    values = values if file_rows is None else values.take(file_rows)
     if scale is not None:
         low, high = scale
-        if outside := int(np.count_nonzero((aligned < low) | (aligned > high))):
+        is_guess = "prediction" in roles.guessed and table.width > 1
+        if is_guess and np.mean((values < 2 * low - high) | (values > 2 * high - low)) > 0.5:
+            raise InputError(
+                f"{table.name} has no column that is clearly the prediction: the one that is left lies far "
+                f"outside the scale of {low:g} to {high:g}. Use the header user,item,prediction."
+            )
+        if outside := int(np.count_nonzero((values < low) | (values > high))):
             notices.append(f"Clipped {counted(outside, 'prediction')} to the scale of {low:g} to {high:g}.")
-            aligned = np.clip(aligned, low, high)
-    return Predictions(aligned, notices)
+            values = np.clip(values, low, high)
+    return Predictions(values, notices, file_rows)
+
+
+def _deciding_columns(table: Table, columns: Mapping[str, int], expected: Qualifying) -> dict[str, int]:
+    if expected.names_pairs:
+        wanted = ("prediction", "user", "item", *(() if columns.keys() >= {"user", "item"} else ("id",)))
+    elif "id" in columns or not columns.keys() & {"user", "item"}:
+        wanted = ("prediction", "id")
+    else:
+        raise InputError(
+            f"The rows are known by id alone, and {table.name} has no ids. Use the header Id,Prediction."
+        )
+    return {role: columns[role] for role in wanted if role in columns}
+
+
+def _refuse_bare_pairs(table: Table, expected: Qualifying) -> None:
+    """With no header, the pair `1,8` would pass for a number with a decimal comma, or an id and a rating."""
+    rows = [
+        ",".join(row).split(",")
+        for row in zip(*(cells.to_pylist() for cells in table.first_rows(SAMPLE_LINES)), strict=True)
+    ]
+    if all(len(row) == 2 for row in rows):
+        users, items = (
+            each.codes(pa.array(ids))
+            for each, ids in zip(vocabularies_of(expected).values(), zip(*rows, strict=True), strict=True)
+        )
+        found = expected.rows_of(users, items)
+        if (found != UNKNOWN).all() and len(set(found)) > len(found) / 2:
+            raise InputError(
+                f"{table.name} has the qualifying pairs, but no column with a prediction for them."
+            )
 
 
 def _collect(
     table: Table, columns: dict[str, int], vocabularies: dict[str, Vocabulary]
-) -> tuple[NDArray[np.float64], Codes]:
+) -> tuple[NDArray[np.float64], Codes, pa.StringArray]:
     faults, values, prediction = Faults(table), GrowingArray(np.float64), columns["prediction"]
-    codes = {role: GrowingArray(np.int32) for role in vocabularies if role in columns}
-    for batch in _read_ahead(table.batches([prediction, *(columns[role] for role in codes)])):
+    codes, ids = (
+        {role: GrowingArray(np.int32) for role in vocabularies if role in columns},
+        [pa.array([], pa.string())],
+    )
+    for batch in _read_ahead(table.batches(list(columns.values()))):
         numbers = as_numbers(batch.columns[prediction])
         faults.add(batch, prediction, ~np.isfinite(numbers), "whose prediction is not a finite number")
         values.add(numbers)
         for role, column in codes.items():
             column.add(vocabularies[role].codes(batch.columns[columns[role]]))
+        if "id" in columns:
+            ids.append(as_text(batch.columns[columns["id"]]))
     faults.refuse_if_any()
-    return values.finish(), {role: column.finish() for role, column in codes.items()}
+    return values.finish(), {role: column.finish() for role, column in codes.items()}, pa.concat_arrays(ids)
 
 
 def _read_ahead(batches: Iterator[Batch]) -> Iterator[Batch]:
@@ -93,23 +150,44 @@ def _starts_with_column_numbers(table: Table) -> bool:
     return table.header is None and first_row == [str(n) for n in range(table.width)]
 
 
-def _align(expected: Qualifying, values: NDArray[np.float64], codes: Codes) -> NDArray[np.float64] | None:
+def _line_up(
+    table: Table, columns: dict[str, int], expected: Qualifying, count: int, codes: Codes, ids: pa.StringArray
+) -> NDArray[np.int32] | None:
+    """The file's row for each qualifying row, or None if they are in order. It refuses a mismatch."""
     wanted = {"user": expected.users, "item": expected.items}
-    if len(values) != len(expected) or any(column.min() == UNKNOWN for column in codes.values()):
+    if "id" in columns:
+        rows = rows_by_id(expected, ids, table, columns["id"])
+        for role, column in codes.items():
+            problem = f"whose {role} is not the one that the qualifying set has under its id"
+            Faults(table).refuse_rows(columns[role], {problem: column != wanted[role][rows]})
+        return sort_keys(rows.astype(np.int64))
+    if count == len(expected) and all(np.array_equal(column, wanted[role]) for role, column in codes.items()):
         return None
-    if all(np.array_equal(column, wanted[role]) for role, column in codes.items()):
-        return values
+    if (file_rows := _match(expected, count, codes)) is not None:
+        return file_rows
+    if len(codes) == 2:
+        # A pair that is listed twice may be predicted once.
+        listed, expected = expected, expected.without_repeats()
+        if (file_rows := _match(expected, count, codes)) is not None:
+            return file_rows[expected.rows_of(listed.users, listed.items)]
+    raise Mismatch(table, columns, expected, vocabularies_of(expected)).refusal(count, codes)
+
+
+def _match(expected: Qualifying, count: int, codes: Codes) -> NDArray[np.int32] | None:
+    if count != len(expected) or not codes or any(column.min() == UNKNOWN for column in codes.values()):
+        return None
     if len(codes) == 2:
         keys = pair_keys(codes["user"], codes["item"], len(expected.item_ids))
         wanted_keys, wanted_rows = expected.sorted_keys, expected.key_rows
     else:
         # Netflix blocks name only the item. Within an item, the order is the qualifying file's.
         ((role, column),) = codes.items()
-        keys, wanted_keys = column.astype(np.int64), wanted[role].astype(np.int64)
+        keys = column.astype(np.int64)
+        wanted_keys = (expected.users if role == "user" else expected.items).astype(np.int64)
         wanted_rows = sort_keys(wanted_keys)
     rows = sort_keys(keys)
     if not np.array_equal(keys, wanted_keys):
         return None
-    aligned = np.empty_like(values)
-    aligned[wanted_rows] = values.take(rows)
-    return aligned
+    file_rows = np.empty_like(rows)
+    file_rows[wanted_rows] = rows
+    return file_rows

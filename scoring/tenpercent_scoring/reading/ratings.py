@@ -1,5 +1,5 @@
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -13,9 +13,10 @@ from tenpercent_scoring.qualifying import Qualifying
 from tenpercent_scoring.ratings import Pairs, Ratings, Scale
 from tenpercent_scoring.reading.carrying import ColumnMap, carry_columns
 from tenpercent_scoring.reading.cells import as_numbers, as_text
-from tenpercent_scoring.reading.collecting import GrowingArray, PairCollector
-from tenpercent_scoring.reading.columns import assign_roles
+from tenpercent_scoring.reading.collecting import GrowingArray, PairCollector, placeholder_notices
+from tenpercent_scoring.reading.columns import assign_roles, form_of
 from tenpercent_scoring.reading.containers import Source
+from tenpercent_scoring.reading.joined_keys import split_joined_key
 from tenpercent_scoring.reading.kinds import RATINGS
 from tenpercent_scoring.reading.matching import first_pairs
 from tenpercent_scoring.reading.opening import open_table
@@ -27,7 +28,8 @@ from tenpercent_scoring.wording import counted, with_examples
 
 _LARGEST = 1e15
 _SUMMARY_LABELS = ("total", "totals", "grand total", "sum", "average", "mean")
-_SETS = pa.array(["test", "quiz"])
+_SETS = pa.array(["test", "quiz", "private", "public"])
+"""Kaggle's names follow ours."""
 
 
 @dataclass(frozen=True)
@@ -61,29 +63,34 @@ def read_ratings(
     name: str | None = None,
     progress: Progress = silent,
     like: ColumnMap | None = None,
-    refuse_conflicts: bool = False,
+    repeats: Literal["latest", "must agree", "all"] = "latest",
+    with_row_ids: bool = False,
 ) -> RatingsFile:
-    """Reads a file of ratings. A pair that is rated twice keeps its latest rating, unless `refuse_conflicts`.
+    """Reads a file of ratings. `repeats` says which ratings a pair keeps that has several.
 
     With `like`, the columns in `options` are those of that other file.
     """
     with open_table(source, name, RATINGS) as table:
+        table = split_joined_key(table, RATINGS, {} if like else options.columns)
         chosen = carry_columns(like, options.columns, table, RATINGS) if like else options.columns
         roles = assign_roles(table, RATINGS, chosen)
         columns = {role: n for role, n in roles.columns.items() if role != "set" or _holds_sets(table, n)}
+        columns = {role: n for role, n in columns.items() if role != "id" or with_row_ids}
         fields, notices = _collect(table, columns, options, progress)
 
     progress(0.9, "Looking for pairs that were rated twice")
-    keep = latest_rows(_pairs(fields))
+    keep = np.ones(len(fields["values"]), np.bool_) if repeats == "all" else latest_rows(_pairs(fields))
     duplicates = len(keep) - int(np.count_nonzero(keep))
     if duplicates:
-        if refuse_conflicts:
-            _refuse_conflicts(table.name, fields, keep)
+        if repeats == "must agree":
+            _refuse_conflicts(table.name, fields)
         which = "latest" if "time" in columns else "last"
         notices.append(f"Dropped {counted(duplicates, 'duplicate')}: a pair keeps only its {which} rating.")
         for field in fields:  # one at a time, so that each old array is freed before the next copy
             if isinstance(fields[field], np.ndarray):
                 fields[field] = fields[field][keep]
+        if fields["row_ids"] is not None:
+            fields["row_ids"] = fields["row_ids"].filter(keep)
 
     is_quiz, values = fields.pop("is_quiz", None), fields["values"]
     ratings = Ratings(**fields, scale=Scale(*(options.scale or (float(values.min()), float(values.max())))))
@@ -95,7 +102,13 @@ def read_ratings(
     labels = {role: table.labels[n] for role, n in columns.items()}
     return RatingsFile(
         ratings=ratings,
-        report=report_on(table.name, ratings, labels, [*table.notices, *roles.notices, *notices]),
+        report=report_on(
+            table.name,
+            ratings,
+            labels,
+            [*table.notices, *roles.notices, *notices, *placeholder_notices(ratings.times)],
+            form_of(table, columns, ratings),
+        ),
         duplicates=duplicates,
         column_map=ColumnMap(table.name, table.labels if table.header else None, table.width, columns),
         header=table.labels,
@@ -107,11 +120,11 @@ def _pairs(fields: dict[str, Any]) -> Pairs:
     return Pairs(**{field: fields[field] for field in Pairs.__dataclass_fields__})
 
 
-def _refuse_conflicts(name: str, fields: dict[str, Any], keep: NDArray[np.bool_]) -> None:
+def _refuse_conflicts(name: str, fields: dict[str, Any]) -> None:
     pairs = _pairs(fields)
-    kept_rows = np.flatnonzero(keep)[Qualifying.of(pairs).rows_of(pairs.users, pairs.items)]
+    first_rows = Qualifying.of(pairs).rows_of(pairs.users, pairs.items)
     answers = [fields[field] for field in ("values", "is_quiz") if fields[field] is not None]
-    differs = np.any([column != column[kept_rows] for column in answers], axis=0)
+    differs = np.any([column != column[first_rows] for column in answers], axis=0)
     if count := int(np.count_nonzero(differs)):
         problem = f"{name} has {counted(count, 'row')} whose pair is there again with another rating or set"
         raise InputError(
@@ -119,13 +132,14 @@ def _refuse_conflicts(name: str, fields: dict[str, Any], keep: NDArray[np.bool_]
         )
 
 
-def _set_codes(cells: pa.Array) -> NDArray[np.int32]:
-    return codes_in(_SETS, pc.ascii_lower(as_text(cells)))
+def set_codes(cells: pa.Array) -> NDArray[np.int32]:
+    """1 for the quiz, 0 for the test, and `UNKNOWN` for anything else."""
+    return np.fmod(codes_in(_SETS, pc.ascii_lower(as_text(cells))), 2)
 
 
 def _holds_sets(table: Table, column: int) -> bool:
     """Other files have a `set` column too, which says train or test, or something else altogether."""
-    return any((_set_codes(batch.columns[column]) == 1).any() for batch in table.batches([column]))
+    return any((set_codes(batch.columns[column]) == 1).any() for batch in table.batches([column]))
 
 
 def _collect(
@@ -158,7 +172,7 @@ def _collect(
             faults.add(batch, columns["weight"], ~usable, "whose weight is not a number from 0 up", advice)
             weights.add(np.where(usable, numbers, 0))
         if "set" in columns:
-            codes = _set_codes(batch.columns[columns["set"]])
+            codes = set_codes(batch.columns[columns["set"]])
             faults.add(batch, columns["set"], codes < 0, "whose set is neither quiz nor test")
             is_quiz.add(codes == 1)
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from tenpercent_scoring.forms import Form
 from tenpercent_scoring.ratings import Pairs, Ratings
 
 PREVIEW_ROWS = 5
@@ -32,9 +33,12 @@ class FileReport:
     columns: dict[str, str] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
     match: Match | None = None
+    form: Form | None = None
 
 
-def report_on(name: str, pairs: Pairs, columns: Mapping[str, str], notices: list[str]) -> FileReport:
+def report_on(
+    name: str, pairs: Pairs, columns: Mapping[str, str], notices: list[str], form: Form
+) -> FileReport:
     first = slice(PREVIEW_ROWS)
     cells = {
         "user": pairs.user_ids.take(pairs.users[first]).to_pylist(),
@@ -51,6 +55,7 @@ def report_on(name: str, pairs: Pairs, columns: Mapping[str, str], notices: list
         preview=as_rows(cells),
         columns=dict(columns),
         notices=notices,
+        form=form,
     )
 
 

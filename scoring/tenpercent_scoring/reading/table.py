@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from tenpercent_scoring.forms import JoinedKey
 from tenpercent_scoring.reading.cells import as_text
 
 SAMPLE_LINES = 100
@@ -42,6 +43,8 @@ class Table:
     batches: Callable[[Sequence[int]], Iterator[Batch]]
     """Reads from the start, with at least the given columns. It can be called any number of times."""
     notices: tuple[str, ...] = ()
+    joined_key: JoinedKey | None = None
+    """What its user and item columns were split from, if they were."""
 
     @property
     def labels(self) -> list[str]:

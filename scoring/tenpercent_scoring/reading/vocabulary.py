@@ -1,13 +1,14 @@
 """Looking up a prediction file's ids among those of the qualifying set."""
 
 from contextlib import suppress
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from tenpercent_scoring.keys import UNKNOWN, codes_in
-from tenpercent_scoring.qualifying import Qualifying
+from tenpercent_scoring.qualifying import Qualifying, whole_numbers
 from tenpercent_scoring.reading.cells import as_numbers, as_text, is_whole
 
 _LARGEST_TABLE = 10_000_000
@@ -24,11 +25,15 @@ class Vocabulary:
             self._table = np.full(integers.max() + 3, UNKNOWN, np.int32)
             self._table[integers + 1] = np.arange(len(integers))
 
+    @classmethod
+    def of(cls, ids: pa.StringArray) -> Self:
+        return cls(ids, whole_numbers(ids))
+
     def codes(self, cells: pa.Array, shift: int = 0) -> NDArray[np.int32]:
         """`shift` is added to whole-number ids first, to see whether a file's are off by one."""
         if self._integers is None:
             return codes_in(self._ids, as_text(cells))
-        integers = _as_integers(cells)
+        integers = as_integers(cells)
         if self._table is None:
             return codes_in(pa.array(self._integers), pa.array(integers + shift))
         return self._table.take(integers + (shift + 1), mode="clip")
@@ -41,7 +46,8 @@ def vocabularies_of(expected: Qualifying) -> dict[str, Vocabulary]:
     }
 
 
-def _as_integers(cells: pa.Array) -> NDArray[np.int64]:
+def as_integers(cells: pa.Array) -> NDArray[np.int64]:
+    """Negative where a cell is not a whole number."""
     if pa.types.is_string(cells.type) and not cells.null_count:
         with suppress(pa.ArrowInvalid):
             cells[:100].cast(pa.int64())

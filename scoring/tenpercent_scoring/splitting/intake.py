@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from tenpercent_scoring.forms import Form
 from tenpercent_scoring.progress import Progress, silent
 from tenpercent_scoring.reading.companions import Companions, read_companions
 from tenpercent_scoring.reading.options import ReadOptions
@@ -25,6 +26,8 @@ class Intake:
     reports: dict[str, FileReport]
     notices: list[str]
     """Those of every file, and those on the dataset as a whole."""
+    forms: dict[str, Form]
+    """Of the published files, where a ready-made split keeps its own."""
 
 
 def read_dataset(paths: Mapping[str, Path], options: ReadOptions, progress: Progress = silent) -> Intake:
@@ -32,12 +35,12 @@ def read_dataset(paths: Mapping[str, Path], options: ReadOptions, progress: Prog
 
     With a `solution`, and any of `qualifying` and `probe`, it is a ready-made split whose train is `ratings`.
     """
-    file = read_ratings(paths["ratings"], options, progress=progress)
-    parts, others, notices = None, {}, []
+    file = read_ratings(paths["ratings"], options, progress=progress, with_row_ids="solution" in paths)
+    parts, others, notices, forms = None, {}, [], {}
     if "solution" in paths:
         made = complete_ready_made(file, paths, options)
         file = replace(file, ratings=made.ratings)
-        parts, others, notices = made.parts, made.reports, made.notices
+        parts, others, notices, forms = made.parts, made.reports, made.notices, made.forms
     notices += check_suitability(file.ratings, parts, has_scale=options.scale is not None)
     companions = read_companions(paths, file, options)
     reports = {"ratings": file.report} | {
@@ -45,4 +48,4 @@ def read_dataset(paths: Mapping[str, Path], options: ReadOptions, progress: Prog
         for role, report in (others | companions.reports).items()
     }
     of_files = [notice for report in reports.values() for notice in report.notices]
-    return Intake(file, parts, companions, reports, [*of_files, *notices])
+    return Intake(file, parts, companions, reports, [*of_files, *notices], forms)

@@ -1,6 +1,6 @@
 """Writing a split's files: the published ones under new ids, and the private ones beside them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 
 from tenpercent_scoring.catalogue import STANDARD_ITEM_COLUMNS, Catalogue, CatalogueKind
 from tenpercent_scoring.errors import InputError
-from tenpercent_scoring.keys import blocks, codes_in, pair_keys
+from tenpercent_scoring.forms import Form
+from tenpercent_scoring.keys import blocks, codes_in, natural_ranks, pair_keys
 from tenpercent_scoring.progress import Progress, silent
 from tenpercent_scoring.ratings import SECONDS_A_DAY, Pairs
 from tenpercent_scoring.splitting.manifest import MANIFEST, PRIVATE, write_manifest
+from tenpercent_scoring.splitting.published_forms import standard_forms
 from tenpercent_scoring.splitting.split import Part, Split
 from tenpercent_scoring.spreadsheet import as_text
 from tenpercent_scoring.writing import Columns, write_csv
@@ -41,10 +43,12 @@ def write_split(
     item_columns: Sequence[str] | None = None,
     user_columns: Sequence[str] = (),
     terms: str = "",
+    forms: Mapping[str, Form] | None = None,
     progress: Progress = silent,
 ) -> dict[str, Any]:
     """Returns the manifest. `item_columns` defaults to those of title, year and genres that exist.
 
+    `forms` gives a ready-made split's files their own columns.
     A catalogue or implicit feedback that has no row for this split's users and items gives no file.
     """
     refuse_to_overwrite(out)
@@ -63,7 +67,7 @@ def write_split(
     out.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=out, prefix=".unfinished-") as temporary:
         staging = Path(temporary)
-        rows = _write_published(split, staging, progress)
+        rows = _write_published(split, staging, forms or standard_forms(ratings.times is not None), progress)
         rows |= {
             name: write_csv(staging / name, list(table), [_labelled(split, table)])
             for name, table in extras.items()
@@ -80,35 +84,51 @@ def write_split(
     return manifest
 
 
-def _write_published(split: Split, folder: Path, progress: Progress) -> dict[str, int]:
-    date = [] if split.ratings.times is None else ["date"]
-    train, qualifying = split.rows(Part.TRAIN), split.rows(Part.QUIZ, Part.TEST)
+def _write_published(
+    split: Split, folder: Path, forms: Mapping[str, Form], progress: Progress
+) -> dict[str, int]:
+    qualifying = _qualifying_rows(split)
     sample = (
         {**piece, "prediction": np.full(len(piece["user"]), round(split.training_mean, 6))}
         for piece in _pieces(split, qualifying)
     )
     files = {
-        "train.csv": (["rating", *date], _pieces(split, train, progress)),
-        "probe.csv": (["rating", *date], _pieces(split, split.rows(Part.PROBE))),
-        "qualifying.csv": (date, _pieces(split, qualifying)),
-        "sample_submission.csv": (["prediction"], sample),
+        "train.csv": _pieces(split, split.rows(Part.TRAIN), progress),
+        "probe.csv": _pieces(split, split.rows(Part.PROBE)),
+        "qualifying.csv": _pieces(split, qualifying),
+        "sample_submission.csv": sample,
     }
     if not split.counts["probe"]:
         del files["probe.csv"]
-    return {
-        name: write_csv(folder / name, ["user", "item", *columns], pieces)
-        for name, (columns, pieces) in files.items()
-    }
+    return {name: _write_in_form(folder / name, forms[name], pieces) for name, pieces in files.items()}
+
+
+def _write_in_form(path: Path, form: Form, pieces: Iterable[Columns]) -> int:
+    if key := form.key:
+        pieces = ({**piece, "key": key.join(piece["user"], piece["item"])} for piece in pieces)
+    return write_csv(path, form.roles, pieces, labels=form.labels or [])
+
+
+def _qualifying_rows(split: Split) -> NDArray[np.int32]:
+    """In the order of their ids if they have any, since those may be meant to number them."""
+    rows, ids = split.rows(Part.QUIZ, Part.TEST), _row_ids(split)
+    return rows if ids is None else rows[np.argsort(natural_ranks(ids.take(rows)))]
+
+
+def _row_ids(split: Split) -> pa.StringArray | None:
+    """A ready-made split's ids of its rows, if its hidden rows have some."""
+    ids = split.ratings.row_ids
+    return ids if ids and ids[int(np.argmax(split.parts == Part.QUIZ))].as_py() else None
 
 
 def _write_private(split: Split, folder: Path) -> None:
     folder.mkdir(mode=0o700)
     set_names = pa.array([part.name.lower() for part in Part])
     solution = (
-        {**piece, "set": set_names.take(piece["part"])}
-        for piece in _pieces(split, split.rows(Part.QUIZ, Part.TEST))
+        {**piece, "set": set_names.take(piece["part"])} for piece in _pieces(split, _qualifying_rows(split))
     )
-    write_csv(folder / "solution.csv", ["user", "item", "rating", "set"], solution)
+    row_ids = ["id"] if _row_ids(split) else []
+    write_csv(folder / "solution.csv", ["user", "item", "rating", "set", *row_ids], solution)
     if split.rule is None:
         return
     for kind, ids, numbers in (
@@ -132,7 +152,9 @@ def _pieces(split: Split, rows: NDArray[np.int32], progress: Progress = silent) 
             "part": split.parts[picked],
         }
         if ratings.times is not None:
-            piece["date"] = (ratings.times[picked] // SECONDS_A_DAY).astype("datetime64[D]")
+            piece["time"] = (ratings.times[picked] // SECONDS_A_DAY).astype("datetime64[D]")
+        if ratings.row_ids:
+            piece["id"] = ratings.row_ids.take(picked)
         yield _labelled(split, piece)
 
 

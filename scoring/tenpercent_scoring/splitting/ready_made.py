@@ -1,7 +1,6 @@
 """A split that somebody has already made. It keeps its ids and its sets."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,7 +9,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from tenpercent_scoring.errors import InputError
-from tenpercent_scoring.keys import UNKNOWN, codes_in, order_by_numbers, text_ranks
+from tenpercent_scoring.forms import Form
+from tenpercent_scoring.keys import UNKNOWN, codes_in, natural_ranks, order_by_numbers
 from tenpercent_scoring.ratings import Ratings, Scale
 from tenpercent_scoring.reading.answers import Answers, read_answers, read_answers_to
 from tenpercent_scoring.reading.options import ReadOptions
@@ -18,6 +18,7 @@ from tenpercent_scoring.reading.pairs import read_pairs, read_pairs_with_report
 from tenpercent_scoring.reading.ratings import RatingsFile, read_ratings
 from tenpercent_scoring.reading.reports import FileReport
 from tenpercent_scoring.splitting.agreement import compare_ids, require_apart, require_same_scale, rows_in
+from tenpercent_scoring.splitting.published_forms import kept_forms
 from tenpercent_scoring.splitting.split import Part, Split, deal_quiz_and_test, secret_seed
 from tenpercent_scoring.spreadsheet import is_formula_id
 from tenpercent_scoring.wording import counted, printable
@@ -30,6 +31,7 @@ class ReadyMade:
     """The `Part` of each rating. Where the solution names no sets, all its rows are `QUIZ`."""
     reports: dict[str, FileReport]
     notices: list[str]
+    forms: dict[str, Form]
 
 
 def complete_ready_made(train: RatingsFile, paths: Mapping[str, Path], options: ReadOptions) -> ReadyMade:
@@ -59,21 +61,35 @@ def complete_ready_made(train: RatingsFile, paths: Mapping[str, Path], options: 
         notices.append(f"{name} does not say which rows are quiz and test: they are dealt at random.")
     parts.append(np.where(is_quiz, Part.QUIZ, Part.TEST).astype(np.uint8))
 
-    pieces = [*(piece for _, piece in published), hidden]
+    reports |= hidden_reports
+    given = {
+        role: report.form for role, report in {"ratings": train.report, **reports}.items() if report.form
+    }
+    has_row_ids = hidden.row_ids is not None and any("id" in given[role].roles for role in hidden_reports)
+    if has_row_ids and _follows_ids(is_quiz, hidden.row_ids):
+        notices.append(
+            f"In {name}, the ids give away which rows are the quiz. Remove the sets to deal them at random."
+        )
+    pieces = [*(piece for _, piece in published), hidden if has_row_ids else replace(hidden, row_ids=None)]
     ratings = _joined(pieces, options.scale)
     if ratings.times is None and any(piece.times is not None for piece in pieces):
         notices.append("Only some of the files have times, so none are published.")
-    for ids in (ratings.user_ids, ratings.item_ids):
+    for ids in filter(None, (ratings.user_ids, ratings.item_ids, ratings.row_ids)):
         if formula := next(filter(is_formula_id, ids.to_pylist()), None):
             raise InputError(
                 f"A spreadsheet would run the id {printable(formula)}, so it cannot be published."
             )
-    return ReadyMade(ratings, np.concatenate(parts), reports | hidden_reports, notices)
+    return ReadyMade(
+        ratings, np.concatenate(parts), reports, notices, kept_forms(given, ratings, has_row_ids)
+    )
 
 
 def as_split(ratings: Ratings, parts: NDArray[np.uint8], seed: int | None = None) -> Split:
     seed = secret_seed() if seed is None else seed
-    users, items = _sort_ranks(ratings.user_ids), _sort_ranks(ratings.item_ids)
+    users, items = (
+        natural_ranks(ratings.user_ids) + np.int32(1),
+        natural_ranks(ratings.item_ids) + np.int32(1),
+    )
     order = order_by_numbers(ratings, users, items)
     if not (parts == Part.TEST).any():
         parts = parts.copy()
@@ -89,10 +105,10 @@ def as_split(ratings: Ratings, parts: NDArray[np.uint8], seed: int | None = None
     )
 
 
-def _sort_ranks(ids: pa.StringArray) -> NDArray[np.int32]:
-    with suppress(pa.ArrowInvalid):
-        ids = ids.cast(pa.int64())
-    return text_ranks(ids) + np.int32(1)
+def _follows_ids(is_quiz: NDArray[np.bool_], ids: pa.StringArray) -> bool:
+    """Whether the quiz and the test lie in long runs, once the rows are sorted by their ids."""
+    changes = np.count_nonzero(np.diff(is_quiz[np.argsort(natural_ranks(ids))]))
+    return bool(changes < min(is_quiz.sum(), (~is_quiz).sum()) / 10)
 
 
 def _read_probe(
@@ -112,7 +128,7 @@ def _read_probe(
         return rows, replace(report, rows=len(rows), notices=[*report.notices, notice])
 
     require_apart(train.ratings, train.report.name, pairs, report.name)
-    file = read_ratings(paths["probe"], options, like=train.column_map)
+    file = read_ratings(paths["probe"], options, like=train.column_map, with_row_ids=True)
     require_same_scale(train, file.ratings, report.name, options)
     return file.ratings, compare_ids(train, file.ratings, file.report)
 
@@ -123,7 +139,9 @@ def _read_hidden(
     if "qualifying" not in paths:
         answers = read_answers(paths["solution"], options, train.column_map)
         return answers, {"solution": compare_ids(train, answers.ratings, answers.report)}
-    pairs, report = read_pairs_with_report(paths["qualifying"], options, like=train.column_map)
+    pairs, report = read_pairs_with_report(
+        paths["qualifying"], options, like=train.column_map, with_row_ids=True
+    )
     report = compare_ids(train, pairs, report)
     answers = read_answers_to(pairs, report.name, paths["solution"], options, train.column_map)
     if dropped := len(pairs) - len(answers.ratings):
@@ -138,7 +156,11 @@ def _joined(pieces: list[Ratings], scale: tuple[float, float] | None) -> Ratings
     values = np.concatenate([piece.values for piece in pieces])
     times = [piece.times for piece in pieces if piece.times is not None]
     low, high = scale or (float(values.min()), float(values.max()))
+    row_ids = [
+        piece.row_ids or pa.repeat("", len(piece)) for piece in pieces if any(each.row_ids for each in pieces)
+    ]
     return Ratings(
+        row_ids=pa.concat_arrays(row_ids) if row_ids else None,
         users=np.concatenate([codes_in(user_ids, piece.user_ids)[piece.users] for piece in pieces]),
         items=np.concatenate([codes_in(item_ids, piece.item_ids)[piece.items] for piece in pieces]),
         user_ids=user_ids,

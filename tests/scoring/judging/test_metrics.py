@@ -10,7 +10,7 @@ SOLUTION = "user,item,rating,set\n2,1,1,quiz\n1,1,5,test\n1,2,3,quiz\n"
 
 
 def test_quiz_and_test_are_scored_apart_after_clipping():
-    scores = score(read_solution(stream(SOLUTION)), [4, 9, 2])
+    scores = score(read_solution(stream(SOLUTION), scale=(1, 5)), [4, 9, 2])
     assert scores == Scores(rmse=math.sqrt(10 / 3), rows=3, quiz=math.sqrt(5), test=0)
 
 

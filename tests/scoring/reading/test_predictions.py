@@ -106,7 +106,7 @@ REFUSED = {
     "short block": ("40:\n1\n1\n50:\n1\n1\n1\n60:\n1\n", "item 40: 2 instead of 3"),
     "the qualifying file": (lines("{},{},2005-01-01", "user,item,date", ROWS), "clearly the prediction"),
     "two candidates": (lines("{},{},3,{}", rows=ROWS), "clearly the prediction"),
-    "shuffled index": (pd.Series(VALUES, name="prediction")[::-1].to_csv(), "clearly the"),
+    "shuffled index": (pd.Series(VALUES, name="prediction")[::-1].to_csv(), "has an index"),
     "pickled": (npy(np.array(VALUES, object)), "pickled"),
 }
 

@@ -163,3 +163,34 @@ def test_real_downloads_are_read_whole(real_data, path, count, scale):
     file = read_ratings(real_data / path)
     assert (len(file.ratings), file.ratings.scale) == (count, scale)
     assert not any("unrated" in notice for notice in file.notices)
+
+
+@pytest.mark.parametrize("row", ["1,8,9,2,4,2018-11-30", "57,1,8,4", "1 8 3 0.5"])
+def test_unnamed_columns_of_which_two_could_be_the_rating_are_asked_about(row):
+    with pytest.raises(InputError, match="--rating-column"):
+        read(f"{row}\n{row}\n")
+
+
+@pytest.mark.parametrize(
+    ("content", "notice"),
+    [
+        ("user,item,rating,creationDate\n1,1,4,NULL\n", "Read no times, and ignored creationDate"),
+        ("1\t105\t2\t44330\n2\t105\t3\t44331\n", "Read no times, and ignored column 4"),
+        ("user,item,rating,date,food\n1,1,4,2004-01-01,3\n", "Ignored food."),
+        ("user,item,rating,time\n1,1,4,0\n1,2,4,0\n2,1,3,1510526114\n", "in 1970 in 2 rows"),
+        ("user,item,rating,time\n1,1,4,12\n1,2,4,300\n", "in 1970 in 2 rows"),
+    ],
+)
+def test_what_is_left_out_or_doubtful_is_said(content, notice):
+    assert notice in " ".join(read(content).notices)
+
+
+def test_an_index_and_empty_columns_need_no_notice():
+    assert read(",user,item,rating,date,\n0,1,1,4,2004-01-01,\n1,2,1,4,2004-01-01,\n").notices == []
+
+
+@pytest.mark.parametrize(
+    "header", ["col_item,col_user,col_rating", "t.movie_id,t.user_id,t.stars", "id,user,rating"]
+)
+def test_columns_are_found_under_a_common_prefix_or_as_the_one_id_that_is_missing(header):
+    assert rows_of(read(f"{header}\n7,2,3\n").ratings) == [("2", "7", 3)]

@@ -14,7 +14,7 @@ from tenpercent.web.charts.contest import learning_curve
 from tenpercent.web.charts.data import portrait_charts
 from tenpercent.web.formatting import status_version
 from tenpercent.web.pages import in_competition, show
-from tenpercent.web.split_notes import describe_split, file_purposes
+from tenpercent.web.split_notes import describe_split, file_purposes, starter_script
 from tenpercent.workflows.access import Visit, published_file, published_files
 
 
@@ -64,7 +64,7 @@ def data(request: HttpRequest, here: Visit) -> HttpResponse:
 
 @in_competition
 def start(request: HttpRequest, here: Visit) -> HttpResponse:
-    return show(request, here, "competition/start.html")
+    return show(request, here, "competition/start.html", starter=starter_script(here.competition))
 
 
 @in_competition

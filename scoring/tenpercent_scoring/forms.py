@@ -1,0 +1,61 @@
+"""The form of a course's file: its columns, their names, and how it joins a user and an item in a key."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+
+@dataclass(frozen=True)
+class JoinedKey:
+    label: str
+    """Empty in a file with no header."""
+    separator: str
+    prefixes: tuple[str, str]
+    is_item_first: bool
+
+    @property
+    def pattern(self) -> str:
+        """A regular expression with the groups `user` and `item`."""
+        roles, separator = (
+            ("item", "user") if self.is_item_first else ("user", "item"),
+            re.escape(self.separator),
+        )
+        halves = (
+            f"{prefix}(?P<{role}>[^{separator}]+)" for prefix, role in zip(self.prefixes, roles, strict=True)
+        )
+        return f"^{separator.join(halves)}$"
+
+    def join(self, users: pa.StringArray, items: pa.StringArray) -> pa.StringArray:
+        first, second = (items, users) if self.is_item_first else (users, items)
+        return pc.binary_join_element_wise(
+            self.prefixes[0], first, self.separator + self.prefixes[1], second, ""
+        )
+
+
+@dataclass(frozen=True)
+class Form:
+    roles: list[str]
+    """In the order of the columns: `key`, `id`, `user`, `item`, `rating`, `prediction` or `time`."""
+    labels: list[str] | None
+    """None for a file with no header."""
+    key: JoinedKey | None = None
+
+    @property
+    def names_rows(self) -> bool:
+        return "key" in self.roles or "id" in self.roles
+
+    def without(self, *roles: str) -> Self:
+        kept = [n for n, role in enumerate(self.roles) if role not in roles]
+        return replace(
+            self, roles=[self.roles[n] for n in kept], labels=self.labels and [self.labels[n] for n in kept]
+        )
+
+    def label_of(self, role: str) -> str:
+        return self.labels[self.roles.index(role)] if self.labels and role in self.roles else ""
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> Self:
+        return cls(fields["roles"], fields["labels"], fields["key"] and JoinedKey(**fields["key"]))

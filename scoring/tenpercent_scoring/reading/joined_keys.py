@@ -1,0 +1,88 @@
+"""A user and an item in one cell, such as `r44_c1` or `12-7`, as university contests write them."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tenpercent_scoring.forms import JoinedKey
+from tenpercent_scoring.reading.cells import as_text
+from tenpercent_scoring.reading.faults import Faults
+from tenpercent_scoring.reading.headers import columns_named
+from tenpercent_scoring.reading.kinds import Kind
+from tenpercent_scoring.reading.table import SAMPLE_LINES, Batch, Table
+from tenpercent_scoring.wording import printable
+
+_HALF = r"([A-Za-z]*)\d[A-Za-z0-9]*"
+_KEY = re.compile(rf"{_HALF}([-_:|/]){_HALF}")
+_ROW_AND_COLUMN = (("r", "c"), ("row", "col"))
+"""These letters say which half is which, and are no part of the ids."""
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    column: int
+    separator: str
+    prefixes: tuple[str, str]
+
+
+def split_joined_key(
+    table: Table, kind: Kind, chosen: Mapping[str, str], *, ids_are_numbers: bool = False
+) -> Table:
+    """The table with the user in place of its joined key, and the item as a last column.
+
+    A table that has no such key, or has a user or an item column, is returned as it is.
+    """
+    header = table.header or []
+    if any(role in chosen or columns_named(role, header) for role in ("user", "item")):
+        return table
+    sample = [cells.to_pylist() for cells in table.first_rows(SAMPLE_LINES)]
+    found = next(filter(None, (_candidate(n, cells) for n, cells in enumerate(sample[:3]))), None)
+    if found is None:
+        return table
+    n, has_no_room_for_two = found.column, sum(map(any, sample)) - found.column < len(kind.required)
+    if not (has_no_room_for_two or all(found.prefixes) or n in columns_named("key", header)):
+        return table
+
+    is_stripped = ids_are_numbers or tuple(map(str.lower, found.prefixes)) in _ROW_AND_COLUMN
+    key = JoinedKey(
+        label=header[n] if header else "",
+        separator=found.separator,
+        prefixes=found.prefixes if is_stripped else ("", ""),
+        is_item_first=n in columns_named("item and user", header),
+    )
+    names = [*(header or [""] * table.width), "item"]
+    names[n] = "user"
+    halves = "an item and a user" if key.is_item_first else "a user and an item"
+    notice = f"Took {printable(table.labels[n])} as {halves}, joined by '{key.separator}'."
+    return replace(
+        table,
+        header=names,
+        width=table.width + 1,
+        batches=lambda columns: _batches(table, columns, n, key),
+        notices=(*table.notices, notice),
+        joined_key=key,
+    )
+
+
+def _candidate(column: int, cells: list[str]) -> _Candidate | None:
+    keys = [key for cell in cells if (key := _KEY.fullmatch(cell))]
+    if 2 * len(keys) <= len(cells):
+        return None
+    first, second = (keys[0][half] if len({key[half] for key in keys}) == 1 else "" for half in (1, 3))
+    return _Candidate(column, keys[0][2], (first, second))
+
+
+def _batches(table: Table, columns: Sequence[int], n: int, key: JoinedKey) -> Iterator[Batch]:
+    wanted = list({n if column == table.width else column for column in columns} | {n})
+    for batch in table.batches(wanted):
+        halves = pc.extract_regex(as_text(batch.columns[n]), key.pattern)
+        if halves.null_count:
+            faults, example = Faults(table), key.join(pa.array(["1"]), pa.array(["2"]))[0]
+            faults.add(batch, n, halves.is_null().to_numpy(False), f"whose key is not like {example}")
+            faults.refuse_if_any()
+        yield replace(
+            batch, columns={**batch.columns, n: halves.field("user"), table.width: halves.field("item")}
+        )

@@ -1,0 +1,65 @@
+"""The columns of a split's published files. A ready-made split that has keys or row ids keeps its own."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from tenpercent_scoring.forms import Form
+from tenpercent_scoring.ratings import Ratings
+from tenpercent_scoring.reading.headers import columns_named
+from tenpercent_scoring.spreadsheet import as_text
+
+
+def _standard_form(*roles: str) -> Form:
+    return Form(list(roles), ["date" if role == "time" else role for role in roles])
+
+
+def standard_forms(has_times: bool) -> dict[str, Form]:
+    pair, time = ("user", "item"), ["time"] if has_times else []
+    return {
+        "train.csv": _standard_form(*pair, "rating", *time),
+        "probe.csv": _standard_form(*pair, "rating", *time),
+        "qualifying.csv": _standard_form(*pair, *time),
+        "sample_submission.csv": _standard_form(*pair, "prediction"),
+    }
+
+
+def kept_forms(given: Mapping[str, Form], ratings: Ratings, has_row_ids: bool) -> dict[str, Form]:
+    """The form of each published file, from those of the files that were `given`, by their role.
+
+    Empty unless those have joined keys, or the hidden rows have ids.
+    """
+    if not has_row_ids and not any(form.key for form in given.values()):
+        return {}
+    train, solution = given["ratings"], given["solution"]
+    probe = given["probe"] if "probe" in given and "rating" in given["probe"].roles else train
+    qualifying = given.get("qualifying", solution).without("rating")
+    named = next((form for form in (qualifying, solution) if form.names_rows), None)
+    standard = standard_forms(ratings.times is not None)
+    sample = standard["sample_submission.csv"]
+    if named:
+        role, answer = "key" if named.key else "id", solution.label_of("rating")
+        labels = [
+            named.label_of(role) or "Id",
+            answer if columns_named("prediction", [answer]) else "Prediction",
+        ]
+        sample = Form([role, "prediction"], labels, named.key)
+    forms = dict(zip(standard, (train, probe, qualifying, sample), strict=True))
+    lacking = [role for role, cells in (("time", ratings.times), ("id", ratings.row_ids)) if cells is None]
+    return {name: _readable(form.without(*lacking)) for name, form in forms.items()}
+
+
+def _readable(form: Form) -> Form:
+    """The anchors and the commands read these files with no options, so a name that needs one is changed."""
+    standard = _standard_form(*form.roles).labels or []
+    if form.labels is None:
+        is_in_order = form.roles == [
+            role for role in ("key", "user", "item", "rating", "time") if role in form.roles
+        ]
+        return form if is_in_order else replace(form, labels=standard)
+    labels = [
+        standard[n]
+        if role in ("user", "item", "time") and columns_named(role, form.labels) != [n]
+        else as_text(label)
+        for n, (role, label) in enumerate(zip(form.roles, form.labels, strict=True))
+    ]
+    return replace(form, labels=labels)
