@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import pyarrow as pa
@@ -14,6 +14,10 @@ class Catalogue:
 
     ids: pa.StringArray
     columns: dict[str, pa.StringArray]
+    notices: tuple[str, ...] = field(default=(), compare=False)
+    """What the reader guessed or ignored. Not stored."""
+    sources: dict[str, str] = field(default_factory=dict, compare=False)
+    """The file's own columns for the id, title, year and genres. Not stored."""
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -51,6 +51,11 @@ class Reading(Schema):
     scale: tuple[float, float] | None = None
     date_order: DateOrder | None = None
     unrated: FiniteFloat | None = None
+    items_id_column: str = text(200, "")
+    title_column: str = text(200, "")
+    year_column: str = text(200, "")
+    genres_column: str = text(200, "")
+    users_id_column: str = text(200, "")
 
 
 class Confirming(Schema):

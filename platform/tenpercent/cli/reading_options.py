@@ -1,4 +1,4 @@
-"""The options that say how a ratings file is read, for every command that takes one."""
+"""The options that say how ratings and their catalogues are read, for every command that takes them."""
 
 import re
 from enum import StrEnum
@@ -44,6 +44,15 @@ def read_options(
     scale: ScaleOption = None,
     date_order: DateOrderOption = None,
     unrated: Annotated[float | None, typer.Option(help="Drop the rows with this rating.")] = None,
+    items_id_column: Annotated[str | None, _column("The item file's column of ids.")] = None,
+    title_column: Annotated[str | None, _column("The item file's column of titles, or 'none'.")] = None,
+    year_column: Annotated[
+        str | None, _column("The item file's column of years or dates, or 'none'.")
+    ] = None,
+    genres_column: Annotated[
+        str | None, _column("The item file's genres: a column, A,B,C, FIRST..LAST or 'none'.")
+    ] = None,
+    users_id_column: Annotated[str | None, _column("The user file's column of ids.")] = None,
 ) -> ReadOptions:
     return ReadOptions(
         user_column=user_column,
@@ -53,6 +62,11 @@ def read_options(
         scale=parse_scale(scale),
         date_order=None if date_order is None else date_order.value,
         unrated=unrated,
+        items_id_column=items_id_column,
+        title_column=title_column,
+        year_column=year_column,
+        genres_column=genres_column,
+        users_id_column=users_id_column,
     )
 
 

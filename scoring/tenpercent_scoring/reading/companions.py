@@ -1,9 +1,11 @@
 """The files that may come with ratings, and how well their ids match."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+
+import pyarrow as pa
 
 from tenpercent_scoring.catalogue import Catalogue, CatalogueKind
 from tenpercent_scoring.errors import InputError
@@ -32,33 +34,61 @@ def read_companions(paths: Mapping[str, Path], file: RatingsFile, options: ReadO
 
     A catalogue that is not given is looked for beside the `ratings`, and left out if it does not match.
     """
-    items, item_report = _catalogue(paths, "item", file)
-    users, user_report = _catalogue(paths, "user", file)
+    items, item_report = _catalogue(paths, "item", file, options)
+    users, user_report = _catalogue(paths, "user", file, options)
     implicit, report = _implicit(paths["implicit"], file, options) if "implicit" in paths else (None, None)
     reports = {"items": item_report, "users": user_report, "implicit": report}
     return Companions(items, users, implicit, {role: found for role, found in reports.items() if found})
 
 
-def _catalogue(
-    paths: Mapping[str, Path], kind: CatalogueKind, file: RatingsFile
-) -> tuple[Catalogue | None, FileReport | None]:
-    given = paths.get(f"{kind}s")
-    catalogue = read_catalogue(given, kind) if given else find_catalogue(paths["ratings"], kind)
-    if catalogue is None:
-        return None, None
-    name = given.name if given else f"{kind}s in {paths['ratings'].name}"
-    rated = file.ratings.item_ids if kind == "item" else file.ratings.user_ids
+def catalogue_notices(
+    catalogue: Catalogue, kind: CatalogueKind, rated: pa.StringArray, ignored: Sequence[str] = ()
+) -> list[str]:
+    """Says what of a catalogue was guessed or not used, and which `rated` ids it lacks.
+
+    `ignored` are the columns of the ratings file that were not read, where the catalogue's ids may be.
+    """
+    match = _match(catalogue, kind, rated, ignored)
+    return [*catalogue.notices, *[match.summary] * (match.matched < match.total)]
+
+
+def _match(catalogue: Catalogue, kind: CatalogueKind, rated: pa.StringArray, ignored: Sequence[str]) -> Match:
     lacking = rated.filter(~matching.is_in(catalogue.ids, rated))
     strangers = catalogue.ids.filter(~matching.is_in(rated, catalogue.ids))
     matched, examples = len(rated) - len(lacking), matching.first_ids(lacking)
     summary = f"{matched:,} of {counted(len(rated), f'rated {kind}')} have a row here."
-    summary += matching.such_as("Missing", examples)
-    if len(strangers):
-        lead = f"No rating goes with {counted(len(strangers), 'row')}"
-        summary += matching.such_as(lead, matching.first_ids(strangers))
+    summary += matching.such_as(f"Missing are {len(lacking):,}", examples)
+    summary += matching.such_as(
+        f"No rating goes with {counted(len(strangers), 'row')}", matching.first_ids(strangers)
+    )
     summary += matching.lost_zeros(kind, rated, catalogue.ids)
-    if given and not matched:
-        raise InputError(f"No id in {name} appears in the ratings. Correct it, or leave it out. {summary}")
+    if examples:
+        if (key := catalogue.sources.get("id")) in ignored:
+            summary += f" The ratings have a column {key} too: choose it with --{kind}-column."
+        for label, cells in catalogue.columns.items():
+            if (found := matching.is_in(cells.unique(), rated).sum()) > max(matched, len(rated) / 2):
+                summary += f" {printable(label)} has {found:,} of them: choose it with --{kind}s-id-column."
+    return Match(matched, len(rated), examples, summary)
+
+
+def _catalogue(
+    paths: Mapping[str, Path], kind: CatalogueKind, file: RatingsFile, options: ReadOptions
+) -> tuple[Catalogue | None, FileReport | None]:
+    given = paths.get(f"{kind}s")
+    catalogue = (
+        read_catalogue(given, kind, options) if given else find_catalogue(paths["ratings"], kind, options)
+    )
+    if catalogue is None:
+        return None, None
+    name = given.name if given else f"{kind}s in {paths['ratings'].name}"
+    rated = file.ratings.item_ids if kind == "item" else file.ratings.user_ids
+    ignored = [label for label in file.header if label not in file.columns.values()]
+    match = _match(catalogue, kind, rated, ignored)
+    notices = catalogue_notices(catalogue, kind, rated, ignored)
+    if given and not match.matched:
+        raise InputError(
+            " ".join([f"No id in {name} appears in the ratings. Correct it, or leave it out.", *notices])
+        )
 
     shown = {kind: catalogue.ids, **dict(islice(catalogue.columns.items(), _PREVIEW_COLUMNS))}
     report = FileReport(
@@ -71,10 +101,11 @@ def _catalogue(
                 for label, cells in shown.items()
             }
         ),
-        notices=[summary] * bool(examples) + ["None of it is used."] * (not matched),
-        match=Match(matched, len(rated), examples, summary),
+        columns=catalogue.sources,
+        notices=notices + ["None of it is used."] * (not match.matched),
+        match=match,
     )
-    return catalogue if matched else None, report
+    return catalogue if match.matched else None, report
 
 
 def _implicit(path: Path, file: RatingsFile, options: ReadOptions) -> tuple[Pairs, FileReport]:

@@ -1,9 +1,10 @@
-"""What a person can say about a ratings file when the reader cannot tell, or guesses wrong."""
+"""What a person can say about a dataset's files when the reader cannot tell, or guesses wrong."""
 
 import math
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
+from tenpercent_scoring.catalogue import STANDARD_ITEM_COLUMNS, CatalogueKind
 from tenpercent_scoring.errors import InputError
 
 DateOrder = Literal["day-first", "month-first"]
@@ -13,7 +14,7 @@ NO_COLUMN = "none"
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """A column is given by its name or its position from 1. `NO_COLUMN` turns off times or weights."""
+    """A column is given by its name or its position from 1. `NO_COLUMN` turns off an optional one."""
 
     user_column: str | None = None
     item_column: str | None = None
@@ -24,6 +25,12 @@ class ReadOptions:
     date_order: DateOrder | None = None
     unrated: float | None = None
     """Rows with this rating are dropped."""
+    items_id_column: str | None = None
+    """This and the next three are columns of the item file."""
+    title_column: str | None = None
+    year_column: str | None = None
+    genres_column: str | None = None
+    users_id_column: str | None = None
 
     def __post_init__(self) -> None:
         if self.scale is not None:
@@ -39,6 +46,12 @@ class ReadOptions:
         chosen = {
             role: getattr(self, f"{role}_column") for role in ("user", "item", "rating", "time", "weight")
         }
+        return {role: column for role, column in chosen.items() if column}
+
+    def catalogue_columns(self, kind: CatalogueKind) -> dict[str, str]:
+        chosen = {"id": getattr(self, f"{kind}s_id_column")}
+        if kind == "item":
+            chosen |= {role: getattr(self, f"{role}_column") for role in STANDARD_ITEM_COLUMNS}
         return {role: column for role, column in chosen.items() if column}
 
     def without_times(self) -> Self:

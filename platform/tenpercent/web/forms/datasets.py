@@ -16,6 +16,11 @@ OPTION_LABELS = {
     "--date-order": "“Date order”",
     "--scale": "“Lowest rating” and “Highest rating”",
     "--unrated": "“Unrated value”",
+    "--items-id-column": "“Id column of the items”",
+    "--title-column": "“Title column”",
+    "--year-column": "“Year column”",
+    "--genres-column": "“Genres column”",
+    "--users-id-column": "“Id column of the users”",
 }
 
 
@@ -66,6 +71,20 @@ def _column_field() -> forms.CharField:
     return forms.CharField(required=False, max_length=200, widget=forms.TextInput({"list": "header"}))
 
 
+def _catalogue_field(label: str | None = None, help_text: str = "") -> forms.CharField:
+    return forms.CharField(label=label, required=False, max_length=200, help_text=help_text)
+
+
+# The file that each field is about, and the role of its column there.
+_CATALOGUE_FIELDS = {
+    "items_id_column": ("items", "id"),
+    "title_column": ("items", "title"),
+    "year_column": ("items", "year"),
+    "genres_column": ("items", "genres"),
+    "users_id_column": ("users", "id"),
+}
+
+
 class ReadingForm(forms.Form):
     user_column = _column_field()
     item_column = _column_field()
@@ -78,6 +97,11 @@ class ReadingForm(forms.Form):
         choices=[("", "As the dates show"), ("day-first", "Day first"), ("month-first", "Month first")],
     )
     unrated = forms.FloatField(label="Unrated value", required=False, help_text="Rows with it are dropped.")
+    items_id_column = _catalogue_field("Id column of the items")
+    title_column = _catalogue_field()
+    year_column = _catalogue_field()
+    genres_column = _catalogue_field(help_text="One column, several as A,B,C or FIRST..LAST, or “none”.")
+    users_id_column = _catalogue_field("Id column of the users")
 
     def __init__(self, data: Any, dataset: Dataset) -> None:
         low, high = dataset.read_options.get("scale") or (None, None)
@@ -85,6 +109,12 @@ class ReadingForm(forms.Form):
         for role in ("user", "item", "rating", "time"):
             found = dataset.report.get("columns", {}).get(role, "")
             self.fields[f"{role}_column"].widget.attrs["placeholder"] = found
+        files = {file["role"]: file["columns"] for file in dataset.report.get("files", [])}
+        for name, (file, role) in _CATALOGUE_FIELDS.items():
+            if file in files:
+                self.fields[name].widget.attrs["placeholder"] = files[file].get(role, "")
+            elif dataset.status != Dataset.State.REFUSED:  # a refusal may be about a file not yet reported on
+                del self.fields[name]
 
     def clean(self) -> None:
         if (self.cleaned_data.get("low") is None) != (self.cleaned_data.get("high") is None):

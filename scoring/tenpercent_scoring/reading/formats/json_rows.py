@@ -1,6 +1,7 @@
-"""JSON Lines, and the whole documents that pandas and `json.dump` write."""
+"""JSON Lines, also as Python prints them, and the whole documents that pandas and `json.dump` write."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
@@ -12,9 +13,11 @@ import pyarrow.json
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.limits import MAX_COLUMNS, MAX_JSON_DOCUMENT_BYTES
 from tenpercent_scoring.reading.formats.text import Chunk, Text
-from tenpercent_scoring.reading.formats.values import cell_text, text_column
+from tenpercent_scoring.reading.formats.values import cell_text, parse_literal, text_column
 from tenpercent_scoring.reading.table import Batch, Table
 from tenpercent_scoring.wording import megabytes, printable
+
+_PYTHON = re.compile(r"[\s\[]*\{\s*u?'")
 
 
 def read(text: Text) -> Table | None:
@@ -39,10 +42,15 @@ def read(text: Text) -> Table | None:
 
 
 def _parse_line(text: Text, number: int, line: str) -> dict[str, Any]:
-    with suppress(ValueError, RecursionError):
-        if isinstance(row := json.loads(line), dict):
+    with suppress(ValueError):
+        if isinstance(row := parse_literal(line), dict):
             return row
-    raise InputError(f"{text.name}, line {number}: not one complete JSON object: {printable(line.strip())}")
+    problem = f"not one complete JSON object{_if_python(line)}"
+    raise InputError(f"{text.name}, line {number}: {problem}: {printable(line.strip())}")
+
+
+def _if_python(text: str) -> str:
+    return " (it looks like Python's notation: save it with json.dump)" if _PYTHON.match(text) else ""
 
 
 def _keys(text: Text, rows: list[dict[str, Any]]) -> list[str]:
@@ -84,7 +92,9 @@ def _read_document(text: Text) -> Table:
         header, cells = _columns_of(text, json.loads(text.whole()))
         columns = dict(enumerate(map(text_column, cells)))
     except json.JSONDecodeError as error:
-        raise InputError(f"{text.name}, line {error.lineno}: not valid JSON: {error.msg}.") from error
+        raise InputError(
+            f"{text.name}, line {error.lineno}: not valid JSON{_if_python(error.doc)}: {error.msg}."
+        ) from error
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
         raise InputError(f"{text.name} is JSON, but not a list of rows or an object of columns.") from error
     batch = Batch(columns, np.arange(1, len(columns[0]) + 1), text.name, "row")

@@ -1,11 +1,30 @@
 """Cells of mixed types, as a workbook or JSON gives them, turned into text."""
 
+import ast
 import json
+import warnings
 from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
 
 import pyarrow as pa
 
 from tenpercent_scoring.reading.cells import LARGEST_EXACT_FLOAT
+
+MAX_PYTHON_LITERAL_CHARACTERS = 200_000
+
+
+def parse_literal(text: str) -> Any:
+    """Parses JSON, or the same as Python prints it. Nothing is run. Raises `ValueError` for anything else."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(text)
+    if len(text) <= MAX_PYTHON_LITERAL_CHARACTERS:
+        with (
+            suppress(SyntaxError, TypeError, OverflowError, RecursionError, MemoryError),
+            warnings.catch_warnings(action="ignore"),
+        ):
+            return json.loads(json.dumps(ast.literal_eval(text.strip()), default=sorted))
+    raise ValueError("neither JSON nor a Python literal")
 
 
 def cell_text(value: object) -> str:
