@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
-from tenpercent_scoring.catalogue import STANDARD_ITEM_COLUMNS, CatalogueKind
 from tenpercent_scoring.errors import InputError
 
 DateOrder = Literal["day-first", "month-first"]
@@ -48,10 +47,10 @@ class ReadOptions:
         }
         return {role: column for role, column in chosen.items() if column}
 
-    def catalogue_columns(self, kind: CatalogueKind) -> dict[str, str]:
+    def catalogue_columns(self, kind: str) -> dict[str, str]:
         chosen = {"id": getattr(self, f"{kind}s_id_column")}
         if kind == "item":
-            chosen |= {role: getattr(self, f"{role}_column") for role in STANDARD_ITEM_COLUMNS}
+            chosen |= {role: getattr(self, f"{role}_column") for role in ("title", "year", "genres")}
         return {role: column for role, column in chosen.items() if column}
 
     def without_times(self) -> Self:
