@@ -5,11 +5,15 @@ from collections.abc import Sequence
 from tenpercent_scoring.limits import MB
 
 EXAMPLES = 5
+_NAMED = {"\t": "<tab>", "\n": "<newline>", "\r": "<return>"}
 
 
 def printable(text: str, limit: int = 60) -> str:
-    """Text from a file, made short, and safe for a terminal and a database."""
-    shown = "".join(character if character.isprintable() else "?" for character in text[:limit])
+    """Text from a file, made short and safe for a terminal and a database. What is invisible is named."""
+    shown = "".join(
+        character if character.isprintable() else _NAMED.get(character, f"<U+{ord(character):04X}>")
+        for character in text[:limit]
+    )
     return shown + "..." * (len(text) > limit)
 
 

@@ -1,6 +1,8 @@
 """A column of cells as text or as numbers, whatever type its format gave it."""
 
+import re
 from contextlib import suppress
+from uuid import UUID
 
 import numpy as np
 import pyarrow as pa
@@ -10,30 +12,67 @@ from numpy.typing import NDArray
 _NUMBER = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
 _SAVETXT = r"^([1-9]\.\d{18}e\+(0\d|1[0-4])|0\.0{18}e\+00)$"
 _PADDING = " \t\n\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{ZERO WIDTH SPACE}\N{BYTE ORDER MARK}"
+_SPREADSHEET_ERROR = r"^#(N/A|NAME\?|GETTING_DATA|[A-Z/0]+!)$"
+_CONTROL = re.compile(rb"[\0-\x08\x0b\x0c\x0e-\x1f]")
 LARGEST_EXACT_FLOAT = 2**53
+MIN_ROUNDED = 10**15
+"""A spreadsheet keeps 15 digits, and a float is sure of no more."""
 
 
 def as_text(cells: pa.Array) -> pa.StringArray:
-    """Stripped, and empty for a missing cell. A whole number has no decimal point."""
+    """Stripped, and empty for a cell that is missing, is an error such as `#N/A`, or cannot be text."""
+    text = as_written(cells)
+    if text is None:
+        return pa.repeat("", len(cells))
+    characters = np.frombuffer(text.buffers()[2] or b"", np.uint8)
+    if characters.min(initial=255) > ord("#"):  # looking is far quicker than replacing
+        return text
+    if (characters == ord("#")).any():
+        text = pc.replace_substring_regex(text, _SPREADSHEET_ERROR, "")
+    # Parquet and JSON can hold a NUL, which neither a CSV file nor PostgreSQL can.
+    return text if characters.all() else pc.replace_substring(text, "\0", "\N{REPLACEMENT CHARACTER}")
+
+
+def as_written(cells: pa.Array) -> pa.StringArray | None:
+    """Stripped, or None for a type that cannot be text. A whole number has no decimal point."""
     try:
         if pa.types.is_list(cells.type) or pa.types.is_large_list(cells.type):
             cells = pc.binary_join(cells.cast(pa.list_(pa.string())), "|")
         elif pa.types.is_floating(cells.type):
-            numbers = as_numbers(cells)
-            whole = is_whole(numbers)
-            integers = pa.array(np.where(whole, numbers, 0).astype(np.int64)).cast(pa.string())
-            others = pa.array(numbers, mask=whole | np.isnan(numbers)).cast(pa.string())
-            cells = pc.if_else(whole, integers, others)
-        return _without_nul(pc.utf8_trim(cells.cast(pa.string()).fill_null(""), _PADDING))
+            cells = _floats_as_text(cells)
+        elif pa.types.is_decimal(cells.type):
+            with suppress(pa.ArrowInvalid):
+                cells = cells.cast(pa.decimal256(76, 0))
+        elif cells.type == pa.uuid() or "binary" in str(cells.type).partition("<")[0]:
+            encoded = cells.cast(pa.binary()).dictionary_encode()
+            spell = (lambda data: str(UUID(bytes=data))) if cells.type == pa.uuid() else _bytes_as_text
+            cells = pa.array(map(spell, encoded.dictionary.to_pylist()), pa.string()).take(encoded.indices)
+        return pc.utf8_trim(cells.cast(pa.string()).fill_null(""), _PADDING)
     except pa.ArrowException:
-        return pa.repeat("", len(cells))
+        return None
 
 
-def _without_nul(text: pa.StringArray) -> pa.StringArray:
-    """Parquet and JSON can hold one, which neither a CSV file nor PostgreSQL can. Looking is far quicker."""
-    if np.frombuffer(text.buffers()[2] or b"", np.uint8).all():
+def as_rounded(number: float) -> str:
+    """As a spreadsheet shows a number that may have lost digits, which is refused as an id."""
+    return np.format_float_scientific(number, trim="0").upper()
+
+
+def _floats_as_text(cells: pa.Array) -> pa.StringArray:
+    numbers = as_numbers(cells)
+    exact_below = min(MIN_ROUNDED, 2 ** (np.finfo(f"float{cells.type.bit_width}").nmant + 1))
+    whole, rounded = is_whole(numbers), np.isfinite(numbers) & (np.abs(numbers) >= exact_below)
+    integers = pa.array(np.where(whole, numbers, 0).astype(np.int64)).cast(pa.string())
+    text = pc.if_else(whole, integers, pa.array(numbers, mask=whole | np.isnan(numbers)).cast(pa.string()))
+    if not rounded.any():
         return text
-    return pc.replace_substring(text, "\0", "\N{REPLACEMENT CHARACTER}")
+    return pc.replace_with_mask(text, rounded, pa.array(map(as_rounded, numbers[rounded]), pa.string()))
+
+
+def _bytes_as_text(data: bytes) -> str:
+    with suppress(UnicodeDecodeError):
+        if not _CONTROL.search(data):
+            return data.decode()
+    return data.hex()
 
 
 def without_float_endings(ids: pa.StringArray) -> pa.StringArray:

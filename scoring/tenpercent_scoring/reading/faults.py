@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tenpercent_scoring.errors import InputError
-from tenpercent_scoring.reading.cells import as_text
+from tenpercent_scoring.reading.cells import as_written
 from tenpercent_scoring.reading.table import Batch, Table
 from tenpercent_scoring.wording import EXAMPLES, counted, printable, with_examples
 
@@ -29,6 +29,11 @@ class Faults:
     ) -> None:
         if not wrong.any():
             return
+        if as_written((cells := batch.columns[column])[:1]) is None:
+            raise InputError(
+                f"{self._table.name} holds {printable(str(cells.type))} in its column "
+                f"{printable(self._table.labels[column])}, where there should be numbers or text."
+            )
         fault, rows = self._faults.setdefault(problem, _Fault(advice)), np.flatnonzero(wrong)
         fault.count += len(rows)
         for row in rows[: EXAMPLES - len(fault.examples)].tolist():
@@ -58,4 +63,5 @@ class Faults:
 
 
 def cell_at(batch: Batch, column: int, row: int) -> str:
-    return printable(as_text(batch.columns[column][row : row + 1])[0].as_py())
+    cell = batch.columns[column][row : row + 1]
+    return printable(str(cell.type) if (text := as_written(cell)) is None else text[0].as_py())

@@ -13,7 +13,11 @@ _CLUTTER = re.compile(
     re.IGNORECASE,
 )
 _NO_TABLE = re.compile(
-    r"\.(py|ipynb|r|sh|pl|md|pdf|docx?|html?|png|jpe?g|log|ya?ml|toml|crc)$", re.IGNORECASE
+    r"\.(py|pyc|ipynb|r|rmd|jl|m|c|cpp|h|java|scala|sh|bat|pl|md|rst|tex|pdf|docx?|pptx?|html?|png|jpe?g|svg"
+    r"|log|ya?ml|toml|ini|cfg|lock|crc|md5|sha\d+|pkl|pickle|joblib|pth?|ckpt|h5|safetensors)$"
+    r"|(^|/)((\w+[-_])?metadata|description|requirements|config|notes?|report|team|authors|citation"
+    r"|changelog|manifest|(md5|sha\d+|check)sums?|(make|docker)file)(\.txt|\.json)?$",
+    re.IGNORECASE,
 )
 _PART = re.compile(r"part[-._].*\d.*|mv_\d+\.txt|combined_data_\d+\..*")
 

@@ -168,3 +168,27 @@ def test_a_refusal_names_the_place_and_the_cause(content, message, any_chunking)
 @pytest.mark.parametrize("user", ["½", "Привет", "😀…™", "©€©€Ã"])
 def test_text_need_not_look_like_prose(user, encoding):
     assert read(f"{user},1,4\nann,1,2\n".encode(encoding)).ratings.user_ids.to_pylist() == [user, "ann"]
+
+
+@pytest.mark.parametrize("side_file", ["metadata", "run/metadata.json", "requirements.txt", "model.pt"])
+def test_side_files_in_an_archive_are_passed_over(side_file):
+    assert len(read(zipped({"answer.txt": CSV, side_file: "description: my run"})).ratings) == len(ROWS)
+
+
+@pytest.mark.parametrize("in_header", [",", ", ", ";", "\t", " "])
+@pytest.mark.parametrize("in_rows", [",", ";", "\t", " ", "::"])
+def test_a_header_may_have_another_separator_than_the_rows(in_header, in_rows):
+    rows = [in_rows.join(row) for row in (["7", "1", "3.5"], ["8", "2", "4"], ["9", "2", "1"])]
+    file = read("\n".join([in_header.join(["item", "user", "rating"]), *rows]))
+    assert rows_of(file.ratings) == [("1", "7", 3.5), ("2", "8", 4), ("2", "9", 1)]
+
+
+@pytest.mark.parametrize(("line", "shown"), [("3\t7\t4", "3<tab>7<tab>4"), ('"3,7,4"', '"3,7,4"')])
+def test_a_row_that_is_separated_differently_is_shown_legibly(line, shown):
+    with pytest.raises(InputError, match=f"line 4: {shown}\nSeparate the cells"):
+        read(f"user,item,rating\n1,7,3\n2,7,3\n{line}\n4,7,3\n")
+
+
+def test_invisible_characters_are_named_and_never_printed():
+    with pytest.raises(InputError, match=r"line 3: '4<U\+200B><U\+001B>x'"):
+        read("user,item,rating\n1,7,3\n2,7,4\u200b\x1bx\n3,7,3\n")

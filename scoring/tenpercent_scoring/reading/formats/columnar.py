@@ -18,6 +18,7 @@ from tenpercent_scoring.reading.table import Batch, Table
 
 _PARQUET_BATCH_ROWS = 200_000
 _MOST_TEXT_IN_A_BATCH = 400 * MB
+_TEXT_TYPES = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
 
 
 @contextmanager
@@ -57,9 +58,7 @@ def read_parquet(member: Member, kind: Kind) -> Table:
     def batches(columns: Sequence[int]) -> Iterator[Batch]:
         names, done = [header[n] for n in columns], 0
         with _damage_reported(member.name, "Parquet"):
-            texts = [
-                field.name for field in file.schema_arrow if field.type in (pa.string(), pa.large_string())
-            ]
+            texts = [field.name for field in file.schema_arrow if field.type in _TEXT_TYPES]
             reader = pyarrow.parquet.ParquetFile(member.open(), read_dictionary=texts, pre_buffer=False)
             for batch in reader.iter_batches(_PARQUET_BATCH_ROWS, columns=names, use_threads=False):
                 arrays = {n: plain(batch[header[n]]) for n in columns}

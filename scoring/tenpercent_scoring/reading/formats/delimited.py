@@ -117,10 +117,16 @@ class Parser:
         records, numbers = records.filter(filled), numbers[filled]
         bare = self._quoting.without_quoted_cells(records) if quoted else records
         lacking = width - 1 - np.asarray(pc.count_substring(bare, separator))
+        if len(lone := np.flatnonzero((lacking == width - 1) & (width > 1))):
+            joined = lone[np.asarray(pc.count_substring_regex(records.take(lone), "[\t;|,]")) >= width - 1]
+            if len(joined):
+                hint = "\nSeparate the cells as in the other rows, with no quotes around the whole line."
+                raise self._wrong_widths(records, numbers, joined, hint)
         mostly_padding = lacking.sum() > 16 * MB
         wrong = np.flatnonzero(lacking != 0 if mostly_padding else lacking < 0)
         if len(wrong):
-            raise self._wrong_widths(records, numbers, wrong)
+            hint = "\nA cell that holds a comma, even a decimal comma, needs quotes." * (separator == ",")
+            raise self._wrong_widths(records, numbers, wrong, hint)
         padded = pc.binary_join_element_wise(records, pc.binary_repeat(separator, lacking), "\n", "")
         table = self._read_csv(_joined(padded), quoted)
         if table is None or len(table) != len(records):
@@ -128,7 +134,7 @@ class Parser:
         return self._batch(table, numbers, share)
 
     def _wrong_widths(
-        self, records: pa.StringArray, numbers: NDArray[np.int64], wrong: NDArray[np.intp]
+        self, records: pa.StringArray, numbers: NDArray[np.int64], wrong: NDArray[np.intp], hint: str
     ) -> InputError:
         lines = [records[row].as_py().replace(_STAND_IN, "::") for row in wrong[:EXAMPLES]]
         examples = [
@@ -136,7 +142,6 @@ class Parser:
         ]
         columns, rows = counted(self._layout.width, "column"), counted(len(wrong), "row")
         problem = f"{self._name} has {columns}, but another number of cells in {rows}"
-        hint = "\nA cell that holds a comma, even a decimal comma, needs quotes." * (self._separator == ",")
         return InputError(with_examples(problem, examples, len(wrong)) + hint)
 
     def _read_csv(self, data: bytes, quoted: bool) -> pa.Table | None:

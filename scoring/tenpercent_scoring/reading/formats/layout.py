@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
@@ -43,6 +44,19 @@ class _Reading:
         widths = Counter(map(len, self.rows.values()))
         return max(widths, key=lambda width: (widths[width], width), default=0)
 
+    def with_header_of(self, others: Iterable["_Reading"]) -> "_Reading":
+        """Takes a header that has another separator than the rows, as one typed in by hand may."""
+        line, width = min(self.rows, default=0), self.width
+        for other in others:
+            header = [name for name in other.rows.get(line, []) if name]
+            if other.separator == SPACES:  # a title has them too, so every word must be a usual name
+                is_header = known_names(header) == width > 1
+            else:
+                is_header = known_names(header) > 1 and other.width != width
+            if is_header and len(self.rows.get(line, [])) != len(header) == width:
+                return _Reading(self.separator, self.rows | {line: header})
+        return self
+
     def merit(self) -> tuple[int, int, int]:
         width = self.width
         names = max(map(known_names, list(self.rows.values())[:30]), default=0)
@@ -54,13 +68,16 @@ class _Reading:
 
 
 def find_layout(text: Text, kind: Kind) -> Layout:
-    present = [
-        separator for separator in _SEPARATORS if any(separator in line for line in text.sample.values())
-    ]
-    if "\t" in present and _split(text, "\t").width >= max(2, len(kind.required)):
-        present = [separator for separator in present if separator != SPACES]  # they are inside the cells
+    present = {
+        separator: _split(text, separator)
+        for separator in _SEPARATORS
+        if any(separator in line for line in text.sample.values())
+    }
+    readings = [reading.with_header_of(present.values()) for reading in present.values()]
+    if "\t" in present and present["\t"].width >= max(2, len(kind.required)):
+        readings = [each for each in readings if each.separator != SPACES]  # they are inside the cells
     lone = _split(text, _NO_SEPARATOR)
-    reading = max((_split(text, separator) for separator in present), key=_Reading.merit, default=lone)
+    reading = max(readings, key=_Reading.merit, default=lone)
     if reading.merit() < (0, 0, 0) or ("prediction" in kind.required and _has_decimal_commas_only(text)):
         reading = lone
     if not reading.rows:

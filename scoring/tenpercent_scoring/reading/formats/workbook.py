@@ -3,14 +3,17 @@
 import re
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 import numpy as np
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.limits import MAX_SHEET_CELLS, MB
+from tenpercent_scoring.reading.cells import MIN_ROUNDED, as_rounded
 from tenpercent_scoring.reading.containers import Member, damage_reported, unpacks_too_large
 from tenpercent_scoring.reading.formats.values import cell_text, text_column
 from tenpercent_scoring.reading.headers import columns_named, find_top
@@ -18,15 +21,23 @@ from tenpercent_scoring.reading.kinds import Kind
 from tenpercent_scoring.reading.table import SAMPLE_LINES, Batch, Table
 from tenpercent_scoring.wording import listed
 
-_CELL_COLUMN = re.compile(rb""" r=["']([A-Za-z]+)\d""")
 _SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[ />]")
 _TEXT_REFERENCE = re.compile(rb""" t=["']s["'][^<>]{0,80}>\s*<(?:\w+:)?v>(\d{1,9})""")
-_CELL_ROW = re.compile(rb""" r=["'][A-Za-z]*(\d{1,18})""")
+_PLACE = rb""" r=["']([A-Za-z]*+)(\d{1,18}+)"""
+# A tag that is cut off at the end of a piece is seen again in the next.
+_FILLED_PLACE = rb""" r=["']([A-Za-z]++)(\d{1,18}+)(?![^<>]{0,150}+(?:(?<=/)>|></|>?<?\Z))"""
+_UNPLACED_CELL = re.compile(rb"[<:]c(?! r=)[\s/>]")
 
 
 def read(member: Member, kind: Kind) -> Table | None:
+    """The visible sheet whose header names most of the columns that are needed."""
     check_size(member, kind)
-    sheets = {name: table for name, rows in sheets_of(member).items() if (table := _table(member.name, rows))}
+    visible, hidden = _visible_and_hidden(member)
+    sheets = {name: table for name, rows in visible.items() if (table := _table(member.name, rows))}
+    if hidden and not sheets:
+        raise InputError(
+            f"{member.name} is empty but for hidden sheets, which are not read: {listed(hidden)}."
+        )
 
     def roles_named(sheet: str) -> int:
         return sum(bool(columns_named(role, sheets[sheet].header or [])) for role in kind.required)
@@ -35,7 +46,12 @@ def read(member: Member, kind: Kind) -> Table | None:
     best = [sheet for sheet in sheets if roles_named(sheet) == most]
     if len(best) > 1:
         raise InputError(f"{member.name} has several sheets that could hold the {kind.noun}: {listed(best)}.")
-    return sheets[best[0]] if best else None
+    if not best:
+        return None
+    table = sheets.pop(best[0])
+    others = [*sheets, *(f"{name} (hidden)" for name in hidden)]
+    notices = [f"Read the sheet {listed(best)}, and left out {listed(others)}."] if others else []
+    return replace(table, notices=(*notices, *table.notices))
 
 
 def check_size(member: Member, kind: Kind) -> None:
@@ -54,18 +70,29 @@ def check_size(member: Member, kind: Kind) -> None:
         )
         cells = text = 0
         for entry in entries:
-            width = height = 0
             for piece in _pieces(archive, entry):
-                width = max([width, *map(_column_number, set(_CELL_COLUMN.findall(piece)))])
-                height = max([height, *map(int, set(_CELL_ROW.findall(piece)))])
                 text += int(
                     text_sizes.take(list(map(int, _TEXT_REFERENCE.findall(piece))), mode="clip").sum()
                 )
                 if text > room:
                     raise too_large
-                if cells + width * height > MAX_SHEET_CELLS:
-                    raise InputError(f"{member.name} spans more than the limit of {MAX_SHEET_CELLS:,} cells.")
-            cells += width * height
+            area = _area(_pieces(archive, entry), _PLACE)
+            # A cell with only a format takes no room, unless a later one is placed by counting on from it.
+            if cells + area > MAX_SHEET_CELLS and not any(
+                map(_UNPLACED_CELL.search, _pieces(archive, entry))
+            ):
+                area = _area(_pieces(archive, entry), _FILLED_PLACE)
+            cells += area
+            if cells > MAX_SHEET_CELLS:
+                raise InputError(f"{member.name} spans more than the limit of {MAX_SHEET_CELLS:,} cells.")
+
+
+def _area(pieces: Iterator[bytes], place: bytes) -> int:
+    width = height = 0
+    for places in filter(None, map(re.compile(place).findall, pieces)):
+        width = max(width, *map(_column_number, {column for column, _ in places}))
+        height = max(height, *map(int, {row for _, row in places}))
+    return width * height
 
 
 def _pieces(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[bytes]:
@@ -82,10 +109,16 @@ def _column_number(letters: bytes) -> int:
 
 
 def sheets_of(member: Member) -> dict[str, list[list[Any]]]:
+    return _visible_and_hidden(member)[0]
+
+
+def _visible_and_hidden(member: Member) -> tuple[dict[str, list[list[Any]]], list[str]]:
+    """The rows of each visible sheet, and the names of the others."""
     try:
         book = CalamineWorkbook.from_filelike(member.open())
-        sheets = (book.get_sheet_by_name(name, load_merged_cells=True) for name in book.sheet_names)
-        return {sheet.name: _rows(sheet) for sheet in sheets}
+        hidden = [sheet.name for sheet in book.sheets_metadata if sheet.visible != SheetVisibleEnum.Visible]
+        names = (name for name in book.sheet_names if name not in hidden)
+        return {name: _rows(book.get_sheet_by_name(name, load_merged_cells=True)) for name in names}, hidden
     except BaseException as error:
         # A panic in calamine's Rust arrives as a BaseException whose class cannot be imported.
         if (
@@ -98,7 +131,7 @@ def sheets_of(member: Member) -> dict[str, list[list[Any]]]:
 
 def _rows(sheet: CalamineSheet) -> list[list[Any]]:
     """A cell merged downwards belongs to each of its rows: that is how pandas writes a repeated user."""
-    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     done: dict[int, int] = {}
     for (top, column), (bottom, last_column) in sorted(sheet.merged_cell_ranges or []):
         if column == last_column and done.get(column, -1) < top < len(rows) and column < len(rows[top]):
@@ -117,6 +150,14 @@ def _table(name: str, rows: list[list[Any]]) -> Table | None:
     sample = [[cell_text(cell).strip() for cell in row] for row in islice(filled.values(), SAMPLE_LINES)]
     top = find_top(sample, len(sample[0]))
     body = list(filled.values())[len(top) :]
-    columns = {n: text_column(row[n] for row in body) for n in range(len(sample[0]))}
+    columns = {n: _column([row[n] for row in body]) for n in range(len(sample[0]))}
     batch = Batch(columns, np.array(list(filled)[len(top) :], np.int64), name, "row")
     return Table(name, top.header, len(columns), lambda _: iter([batch]), top.notices())
+
+
+def _column(cells: list[Any]) -> pa.Array:
+    if set(map(type, cells)) in ({float}, {str}):
+        return pa.array(cells)
+    return text_column(
+        as_rounded(cell) if isinstance(cell, float) and abs(cell) >= MIN_ROUNDED else cell for cell in cells
+    )
