@@ -18,9 +18,12 @@ from tenpercent_baselines.registry import find_model
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.progress import Progress, silent
 from tenpercent_scoring.ratings import Pairs, Ratings
+from tenpercent_scoring.reading.carrying import ColumnMap
 from tenpercent_scoring.reading.catalogue import read_catalogue
-from tenpercent_scoring.reading.pairs import read_pairs
+from tenpercent_scoring.reading.options import GUESS_EVERYTHING, ReadOptions
+from tenpercent_scoring.reading.pairs import read_pairs_with_report
 from tenpercent_scoring.reading.ratings import read_ratings
+from tenpercent_scoring.reading.reports import FileReport
 from tenpercent_scoring.storing import load_ratings, save_ratings
 from tenpercent_scoring.writing import write_predictions
 
@@ -62,6 +65,7 @@ def run_baseline(
     items: Path | None = None,
     users: Path | None = None,
     implicit: Path | None = None,
+    options: ReadOptions = GUESS_EVERYTHING,
     space_out: Path | None = None,
     settings: Mapping[str, object] | None = None,
     tune: bool = True,
@@ -73,6 +77,7 @@ def run_baseline(
 ) -> RunReport:
     """Fit a model and write a prediction for each row of `predict`. `progress` may raise to abort.
 
+    The columns in `options` are those of `train`, and are carried over to the other files.
     `mf` also saves its `ItemSpace` to `space_out`. The other models leave that alone.
     A model that would overrun `budget_seconds` is scaled down, or else raises `OverBudget`.
     To repeat such a run, give the `cuts` and `threads` of its report in place of the budget.
@@ -85,15 +90,15 @@ def run_baseline(
     for destination in filter(None, (out, space_out)):
         _check_destination(destination, [train, predict, probe, items, users, implicit])
 
-    notices: list[str] = []
-    rated = [_read(train, notices, between(context.progress, 0, 0.04, "Reading ratings"))]
-    rated += [_read(probe, notices, silent)] if probe else []
+    reader = _Reader(options)
+    rated = [reader.ratings(train, between(context.progress, 0, 0.04, "Reading ratings"))]
+    rated += [reader.ratings(probe, silent)] if probe else []
     progress(0.04, "Reading the pairs to predict")
-    unrated = [read_pairs(path) for path in (predict, implicit) if path]
+    unrated = [reader.pairs(path) for path in (predict, implicit) if path]
     wanted = unrated[0]
     item_catalogue = read_catalogue(items, "item") if items else None
     user_catalogue = read_catalogue(users, "user") if users else None
-    notices += _cold_rows(wanted, rated)
+    notices = [*reader.notices, *_cold_rows(wanted, rated)]
 
     started = perf_counter()
     problem = Problem.of(info, rated, unrated, user_catalogue, item_catalogue)
@@ -129,13 +134,30 @@ def run_baseline(
     )
 
 
-def _read(path: Path, notices: list[str], progress: Progress) -> Ratings:
-    progress(0, "Reading ratings")
-    if path.suffix == PREPARED_SUFFIX:
-        return load_ratings(path)
-    reading = read_ratings(path, progress=progress)
-    notices += reading.notices
-    return reading.ratings
+class _Reader:
+    """Reads the training ratings, then other files like them, and keeps the notices of all."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        self._options = options
+        self._train: ColumnMap | None = None
+        self.notices: list[str] = []
+
+    def ratings(self, path: Path, progress: Progress) -> Ratings:
+        progress(0, "Reading ratings")
+        if path.suffix == PREPARED_SUFFIX:
+            return load_ratings(path)
+        file = read_ratings(path, self._options, progress=progress, like=self._train)
+        self._note(file.report)
+        self._train = self._train or file.column_map
+        return file.ratings
+
+    def pairs(self, path: Path) -> Pairs:
+        pairs, report = read_pairs_with_report(path, self._options, like=self._train)
+        self._note(report)
+        return pairs
+
+    def _note(self, report: FileReport) -> None:
+        self.notices += [f"{report.name}: {notice}" if self._train else notice for notice in report.notices]
 
 
 def _check_destination(out: Path, inputs: Sequence[Path | None]) -> None:

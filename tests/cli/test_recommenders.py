@@ -7,7 +7,8 @@ import pytest
 
 from tenpercent.cli.main import main
 
-BASELINE = "--train train.csv --predict pairs.csv --out out.csv"
+INPUTS = "--train train.csv --predict pairs.csv"
+BASELINE = f"{INPUTS} --out out.csv"
 
 
 @pytest.fixture
@@ -66,8 +67,8 @@ def test_a_lowered_step_is_pointed_out(run):
         (f"baseline mf {BASELINE} --set factors", "is not KEY=VALUE"),
         (f"baseline mf {BASELINE} --set neighbors=3", "no setting 'neighbors'"),
         (f"baseline mf {BASELINE} --probe missing.csv", "missing.csv"),
-        (f"baseline mf {BASELINE} --out nowhere/out.csv", "no folder nowhere"),
-        (f"baseline mf {BASELINE} --out train.csv", "one of the input files"),
+        (f"baseline mf {INPUTS} --out nowhere/out.csv", "no folder nowhere"),
+        (f"baseline mf {INPUTS} --out train.csv", "one of the input files"),
         (f"baseline timesvdpp {BASELINE}", "no times"),
         ("synth --size huge --out out.csv", "The sizes are"),
     ],
@@ -135,3 +136,30 @@ def test_inputs_that_a_model_cannot_use_are_pointed_out(run):
     err = run(f"baseline item-knn {extras}")[2]
     assert all(words in err for words in ("not use the features", "not use implicit", "biases only"))
     assert "implicit" not in run(f"baseline svdpp {extras}")[2]
+
+
+def test_the_columns_of_train_are_carried_to_the_other_files(run):
+    Path("train.csv").write_text("who,place,food,service\nann,7,5,1\nbob,7,4,1\nbob,8,2,1\n")
+    Path("probe.csv").write_text("service,food,place,who\n1,3,7,cat\n1,2,8,dan\n")
+    Path("pairs.csv").write_text("Exported today\nplace,who\n7,bob\n8,ann\n8,cat\n")
+    columns = "--user-column who --item-column 2 --rating-column food"
+    code, _, err = run(f"baseline item-mean {BASELINE} --probe probe.csv --implicit pairs.csv {columns}")
+    assert code == 0
+    assert pd.read_csv("out.csv").iloc[0].tolist() == ["bob", 7, pytest.approx(4)]
+    assert "pairs.csv: Skipped 1 line" in err
+    for command in ("recommend ann", "similar 7"):
+        assert json.loads(run(f"{command} --train train.csv {columns} --json")[1])["items"][0]["item"] == "8"
+
+
+@pytest.mark.parametrize(
+    ("line", "option"),
+    [
+        (f"baseline item-mean {BASELINE} --predict probe.csv", "--predict"),
+        ("inspect train.csv --scale=1..5 --scale 1..9", "--scale"),
+        ("submit slug train.csv -m one --note two", "--note"),
+    ],
+)
+def test_an_option_that_takes_one_value_is_refused_when_given_twice(run, line, option):
+    code, _, err = run(line)
+    assert code == 2
+    assert f"{option} takes one value, but was given 2 times" in err

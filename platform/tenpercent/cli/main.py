@@ -1,11 +1,29 @@
 import sys
+from collections import Counter
+from typing import Any
 
 import typer
+from typer.core import TyperGroup, TyperOption
 
 from tenpercent.cli import create, files, host, organizing, recommenders, remote, teams, upkeep
 from tenpercent_scoring.errors import InputError
 
+
+class Commands(TyperGroup):
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        """Refuses an option that takes one value and is given twice, where Typer would keep the last."""
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            trial = command.context_class(command, ctx, name, resilient_parsing=True)
+            _, _, given = command.make_parser(trial).parse_args(list(rest))
+            for option, count in Counter(given).items():
+                if count > 1 and isinstance(option, TyperOption) and not (option.multiple or option.is_flag):
+                    trial.fail(f"{option.opts[0]} takes one value, but was given {count} times.")
+        return name, command, rest
+
+
 app = typer.Typer(
+    cls=Commands,
     help="Run Netflix-Prize-style competitions, and compete in them.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,

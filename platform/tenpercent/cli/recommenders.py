@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tenpercent.cli.console import JsonFlag, notify, progress_bar, report
+from tenpercent.cli.reading_options import with_read_options
 from tenpercent_baselines.registry import MODELS
+from tenpercent_scoring.reading.options import ReadOptions
 from tenpercent_scoring.wording import printable
 
 if TYPE_CHECKING:
@@ -23,7 +25,7 @@ def _input_file(description: str) -> typer.models.OptionInfo:
     return option
 
 
-Train = Annotated[Path, _input_file("Ratings to learn from.")]
+Train = Annotated[Path, _input_file("Ratings to learn from. Column options name its columns.")]
 ItemTitles = Annotated[Path | None, _input_file("A catalogue, to show titles and to find items by them.")]
 Count = Annotated[int, typer.Option(min=1, help="How many items to list.")]
 Tune = Annotated[bool, typer.Option(help="Search for the model's settings first, which is slower.")]
@@ -31,6 +33,7 @@ Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same lis
 
 
 @app.command()
+@with_read_options
 def baseline(
     model: Annotated[str, typer.Argument(help=f"One of: {', '.join(MODELS)}.")],
     train: Train,
@@ -54,6 +57,8 @@ def baseline(
     cuts: Annotated[
         str, typer.Option(help="Repeat a run that --budget scaled down, from the cuts that it printed.")
     ] = "",
+    *,
+    options: ReadOptions,
     as_json: JsonFlag = False,
 ) -> None:
     """Fit a reference model and write its predictions."""
@@ -70,6 +75,7 @@ def baseline(
             items=items,
             users=users,
             implicit=implicit,
+            options=options,
             settings=settings,
             tune=tune,
             seed=seed,
@@ -92,6 +98,7 @@ def baseline(
 
 
 @app.command()
+@with_read_options
 def similar(
     item: Annotated[str, typer.Argument(help="An item's id or, with --items, words of its title.")],
     train: Train,
@@ -99,10 +106,12 @@ def similar(
     count: Count = 10,
     tune: Tune = False,
     seed: Seed = 0,
+    *,
+    options: ReadOptions,
     as_json: JsonFlag = False,
 ) -> None:
     """List the items nearest to one, by their learned vectors."""
-    with _advisor(train, items, tune, seed) as advisor:
+    with _advisor(train, items, options, tune, seed) as advisor:
         found = advisor.titles.find(item)
         suggestions = advisor.similar(found, count)
     title = advisor.titles.of(found)
@@ -110,6 +119,7 @@ def similar(
 
 
 @app.command()
+@with_read_options
 def recommend(
     train: Train,
     user: Annotated[str | None, typer.Argument(help="A user's id. Leave it out for a new user.")] = None,
@@ -121,13 +131,15 @@ def recommend(
     count: Count = 10,
     tune: Tune = False,
     seed: Seed = 0,
+    *,
+    options: ReadOptions,
     as_json: JsonFlag = False,
 ) -> None:
     """List the best items that a user has not rated."""
     if user is None and not rate:
         raise typer.BadParameter("Name a user, or describe a new one with --rate ITEM=RATING.")
     ratings = dict(map(_item_and_rating, rate or []))
-    with _advisor(train, items, tune, seed) as advisor:
+    with _advisor(train, items, options, tune, seed) as advisor:
         suggestions = advisor.recommend(user, count, ratings=ratings)
     heading = "Best for these ratings" if user is None else f"Best for user {user}"
     _show({"user": user}, heading, suggestions, as_json)
@@ -173,12 +185,14 @@ def _item_and_rating(assignment: str) -> tuple[str, float]:
 
 
 @contextmanager
-def _advisor(train: Path, items: Path | None, tune: bool, seed: int) -> Iterator["Advisor"]:
+def _advisor(
+    train: Path, items: Path | None, options: ReadOptions, tune: bool, seed: int
+) -> Iterator["Advisor"]:
     from tenpercent_baselines.advisor import Advisor
     from tenpercent_scoring.reading.catalogue import read_catalogue
     from tenpercent_scoring.reading.ratings import read_ratings
 
-    reading = read_ratings(train)
+    reading = read_ratings(train, options)
     notify(reading.notices)
     catalogue = read_catalogue(items, "item") if items else None
     with progress_bar() as progress:
