@@ -15,15 +15,16 @@ from tenpercent_baselines.context import Context, between
 from tenpercent_baselines.problem import Problem
 from tenpercent_baselines.recommender import Recommender
 from tenpercent_baselines.registry import find_model
+from tenpercent_scoring.catalogue import Catalogue, CatalogueKind
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.progress import Progress, silent
 from tenpercent_scoring.ratings import Pairs, Ratings
 from tenpercent_scoring.reading.carrying import ColumnMap
 from tenpercent_scoring.reading.catalogue import read_catalogue
+from tenpercent_scoring.reading.companions import catalogue_notices
 from tenpercent_scoring.reading.options import GUESS_EVERYTHING, ReadOptions
 from tenpercent_scoring.reading.pairs import read_pairs_with_report
 from tenpercent_scoring.reading.ratings import read_ratings
-from tenpercent_scoring.reading.reports import FileReport
 from tenpercent_scoring.storing import load_ratings, save_ratings
 from tenpercent_scoring.writing import write_predictions
 
@@ -96,8 +97,8 @@ def run_baseline(
     progress(0.04, "Reading the pairs to predict")
     unrated = [reader.pairs(path) for path in (predict, implicit) if path]
     wanted = unrated[0]
-    item_catalogue = read_catalogue(items, "item") if items else None
-    user_catalogue = read_catalogue(users, "user") if users else None
+    item_catalogue = reader.catalogue(items, "item", rated[0].item_ids) if items else None
+    user_catalogue = reader.catalogue(users, "user", rated[0].user_ids) if users else None
     notices = [*reader.notices, *_cold_rows(wanted, rated)]
 
     started = perf_counter()
@@ -147,17 +148,22 @@ class _Reader:
         if path.suffix == PREPARED_SUFFIX:
             return load_ratings(path)
         file = read_ratings(path, self._options, progress=progress, like=self._train)
-        self._note(file.report)
+        self._note(path, file.notices)
         self._train = self._train or file.column_map
         return file.ratings
 
     def pairs(self, path: Path) -> Pairs:
         pairs, report = read_pairs_with_report(path, self._options, like=self._train)
-        self._note(report)
+        self._note(path, report.notices)
         return pairs
 
-    def _note(self, report: FileReport) -> None:
-        self.notices += [f"{report.name}: {notice}" if self._train else notice for notice in report.notices]
+    def catalogue(self, path: Path, kind: CatalogueKind, rated: pa.StringArray) -> Catalogue:
+        catalogue = read_catalogue(path, kind, self._options)
+        self._note(path, catalogue_notices(catalogue, kind, rated))
+        return catalogue
+
+    def _note(self, path: Path, notices: list[str]) -> None:
+        self.notices += [f"{path.name}: {notice}" for notice in notices]
 
 
 def _check_destination(out: Path, inputs: Sequence[Path | None]) -> None:

@@ -23,7 +23,10 @@ MODULES = {
 }
 COMMANDS = typer.main.get_command(app).commands
 OPTION = re.compile(r"(?<![\w-])--[a-z][a-z-]*")
-ROLES = ("user", "item", "rating", "time")
+TEMPLATES = {
+    r"--\{\w+\}-column": [f"--{role}-column" for role in ("user", "item", "rating", "time")],
+    r"--\{\w+\}s-id-column": ["--users-id-column", "--items-id-column"],
+}
 NOT_FOLLOWED = (
     "tenpercent.ops.serving",  # gives options to gunicorn and Celery
     "tenpercent.client",  # reads only what a server published, and predictions, which are tried below
@@ -81,8 +84,9 @@ def options_named(module, name):
     for node in ast.walk(definition) if definition else []:
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             yield from OPTION.findall(node.value)
-        elif isinstance(node, ast.JoinedStr) and re.search(r"--\{\w+\}-column", ast.unparse(node)):
-            yield from (f"--{role}-column" for role in ROLES)
+        elif isinstance(node, ast.JoinedStr):
+            for template, options in TEMPLATES.items():
+                yield from options if re.search(template, ast.unparse(node)) else []
 
 
 def options_of(command):

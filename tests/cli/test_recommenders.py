@@ -163,3 +163,11 @@ def test_an_option_that_takes_one_value_is_refused_when_given_twice(run, line, o
     code, _, err = run(line)
     assert code == 2
     assert f"{option} takes one value, but was given 2 times" in err
+
+
+@pytest.mark.parametrize("command", [f"baseline item-mean {BASELINE}", "recommend ann --train train.csv"])
+def test_a_catalogue_is_read_with_the_options_and_what_it_lacks_is_said(run, command):
+    Path("items.csv").write_text("id,code,title\n1,007,First\n2,b,Second\n")
+    assert "choose it with --items-id-column" in run(f"{command} --items items.csv")[2]
+    _, _, err = run(f"{command} --items items.csv --items-id-column code")
+    assert "items.csv: 2 of 3 rated items have a row here" in err

@@ -190,11 +190,16 @@ def _advisor(
 ) -> Iterator["Advisor"]:
     from tenpercent_baselines.advisor import Advisor
     from tenpercent_scoring.reading.catalogue import read_catalogue
+    from tenpercent_scoring.reading.companions import catalogue_notices
     from tenpercent_scoring.reading.ratings import read_ratings
 
     reading = read_ratings(train, options)
     notify(reading.notices)
-    catalogue = read_catalogue(items, "item") if items else None
+    catalogue = None
+    if items:
+        catalogue = read_catalogue(items, "item", options)
+        notices = catalogue_notices(catalogue, "item", reading.ratings.item_ids)
+        notify(f"{items.name}: {notice}" for notice in notices)
     with progress_bar() as progress:
         yield Advisor(reading.ratings, catalogue, tune=tune, seed=seed, progress=progress)
 
