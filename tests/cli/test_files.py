@@ -68,12 +68,12 @@ def test_a_downloads_titles_are_published_but_its_user_features_only_on_request(
     assert [path.parent.name for path in tmp_path.glob("*/users.csv")] == ["with-ages"]
 
 
-def test_the_scale_is_the_options_else_the_manifests_else_the_solutions(tmp_path):
+def test_the_scale_is_the_options_else_the_manifests_else_nothing_is_clipped(tmp_path):
     (tmp_path / "private").mkdir()
     (tmp_path / "private/solution.csv").write_text("user,item,rating\n1,1,3\n")
     (tmp_path / "high.txt").write_text("100\n")
     command = "score private/solution.csv high.txt"
-    assert result_of(command)["rmse"] == 0
+    assert result_of(command)["rmse"] == 97
     (tmp_path / "manifest.json").write_text('{"format_version": 1, "scale": [1, 5]}')
     assert result_of(command)["rmse"] == 2
     assert result_of(f"{command} --scale 1..10")["rmse"] == 7

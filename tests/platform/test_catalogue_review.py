@@ -12,6 +12,7 @@ def test_an_ignored_column_of_the_items_is_chosen_on_the_page_or_through_the_api
 
     organizer.press("read", genres_column="art")
     assert organizer.state()["report"]["item_columns"]["genres"] == "Drama, War"
+    assert organizer.state()["item_columns"] == ["title", "genres"]
 
     address = f"/api/v1/datasets/{organizer.id}/read"
     client.post(address, {"title_column": "art"}, "application/json", headers=organizer.headers)

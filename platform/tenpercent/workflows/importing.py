@@ -48,7 +48,7 @@ def read_again(dataset: Dataset, options: ReadOptions) -> None:
     with _locked(dataset.pk) as dataset:
         if dataset.status == Dataset.State.READY:
             raise Refusal("This dataset is ready, and can no longer change.")
-        dataset.read_options = asdict(options)
+        dataset.read_options, dataset.item_columns = asdict(options), []
         _begin(dataset)
 
 
