@@ -31,8 +31,8 @@ NOT_FOLLOWED = (
     "tenpercent.ops.serving",  # gives options to gunicorn and Celery
     "tenpercent.client",  # reads only what a server published, and predictions, which are tried below
 )
-KNOWN_GAPS = {"demo": {"--host", "--reuse"}}
-"""Options that a command lacks, though it shares code that advises them."""
+REWORDED = {"demo": {"--reuse"}}
+"""Options in shared messages that a command catches, and replaces with advice of its own."""
 
 
 @cache
@@ -98,7 +98,7 @@ def test_a_command_has_every_option_that_its_messages_name(name):
     command = COMMANDS[name]
     named = {(option, *place) for place in reached_from(command) for option in options_named(*place)}
     lacking = sorted(each for each in named if each[0] not in options_of(command))
-    assert {option for option, *_ in lacking} == KNOWN_GAPS.get(name, set()), lacking
+    assert {option for option, *_ in lacking} == REWORDED.get(name, set()), lacking
 
 
 def test_every_message_of_the_libraries_that_names_an_option_is_traced_to_a_command():

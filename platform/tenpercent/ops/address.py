@@ -21,7 +21,9 @@ def listen(host: str, port: int, public_url: str | None = None) -> socket.socket
         listener = socket.create_server((host, port), family=_family(host), backlog=2048)
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
-        raise InputError(f"Cannot listen on {host}:{port}: {cause}. Try another --port or --host.") from None
+        raise InputError(
+            f"Cannot listen on {host}:{port}: {cause}. Try another --port, or another address."
+        ) from None
     if hasattr(socket, "TCP_USER_TIMEOUT"):
         # Connections inherit this, so a client that has stopped reading gives its thread back.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, STALLED_MILLISECONDS)

@@ -17,6 +17,7 @@ from tenpercent.ops.launching import launch
 from tenpercent.refusals import Refusal
 from tenpercent.workflows.creating import plan_competition
 from tenpercent.workflows.joining import join
+from tenpercent.workflows.opening import RatingsInUse
 from tenpercent_scoring.splitting.split_rule import SplitRule
 from tenpercent_scoring.summary import summarize
 
@@ -100,7 +101,13 @@ def _create(reading: Reading | None, name: str, organizer: Account) -> Competiti
         reading, plan.description = generate("tiny"), GENERATED
         dataset.source, dataset.generated_size = Dataset.Source.GENERATED, "tiny"
     cut = cut_contents(reading.contents, SplitRule())
-    competition = launch(plan, dataset, reading, cut, organizer)
+    try:
+        competition = launch(plan, dataset, reading, cut, organizer)
+    except RatingsInUse:
+        raise Refusal(
+            f"These ratings overlap with those of another competition in {settings.HOME}, which would give "
+            "the answers away. Set TENPERCENT_HOME to another folder."
+        ) from None
     if dataset.is_generated:
         add_example_teams(competition)
     return competition

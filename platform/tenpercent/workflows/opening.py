@@ -19,6 +19,10 @@ from tenpercent.workflows.anchoring import require_usable_house
 STILL_NOW = timedelta(minutes=5)
 
 
+class RatingsInUse(Refusal):
+    """Another competition has published some of what this one would hide."""
+
+
 def open_competition(
     competition: Competition,
     organizer: Account | None,
@@ -49,12 +53,12 @@ def _check_reuse(competition: Competition, is_accepted: bool) -> bool:
     if (share := reuse.already_public(competition)) is None:
         return False
     if reuse.is_another_running(competition):
-        raise Refusal(
+        raise RatingsInUse(
             f"Another competition shares these ratings, and is not final yet. It publishes {share:.0%} of "
             "what this one hides, and this one would give its answers away. Wait for its results."
         )
     if not is_accepted:
-        raise Refusal(
+        raise RatingsInUse(
             f"Earlier competitions on these ratings published {share:.0%} of what this one would hide. "
             "To use them all the same, give --reuse to the command, or accept_reuse to the API."
         )

@@ -12,12 +12,12 @@ import pyarrow.compute as pc
 from tenpercent_scoring.catalogue import STANDARD_ITEM_COLUMNS, Catalogue, CatalogueKind
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.reading.cells import without_float_endings
-from tenpercent_scoring.reading.columns import assign_roles
+from tenpercent_scoring.reading.columns import chosen_column
 from tenpercent_scoring.reading.containers import Source, unpack
 from tenpercent_scoring.reading.faults import Faults
 from tenpercent_scoring.reading.genres import is_flag, read_genres
 from tenpercent_scoring.reading.headers import columns_named
-from tenpercent_scoring.reading.kinds import ITEMS, USERS, Kind
+from tenpercent_scoring.reading.kinds import ITEMS, USERS
 from tenpercent_scoring.reading.members import NoSuchMemberError
 from tenpercent_scoring.reading.opening import open_table
 from tenpercent_scoring.reading.options import GUESS_EVERYTHING, NO_COLUMN, ReadOptions
@@ -134,7 +134,7 @@ def _chosen_columns(table: Table, role: str, choice: str) -> list[int]:
     def place(column: str) -> int:
         if column == NO_COLUMN:
             raise InputError(f"{table.name} needs a column for the {role}.")
-        return assign_roles(table, Kind("catalogue", ()), {role: column}).columns[role]
+        return chosen_column(table, role, column)
 
     if choice == NO_COLUMN and role != "id":
         return []

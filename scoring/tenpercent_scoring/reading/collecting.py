@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import DTypeLike, NDArray
 
 from tenpercent_scoring.ratings import SECONDS_A_DAY, Pairs
-from tenpercent_scoring.reading.cells import LARGEST_EXACT_FLOAT, as_numbers, as_text, without_float_endings
+from tenpercent_scoring.reading.cells import as_numbers, as_text, without_float_endings
 from tenpercent_scoring.reading.faults import Faults
 from tenpercent_scoring.reading.headers import is_index_name
 from tenpercent_scoring.reading.options import DateOrder
@@ -17,7 +17,7 @@ from tenpercent_scoring.reading.table import Batch, Table
 from tenpercent_scoring.reading.times import TimeReader
 from tenpercent_scoring.wording import counted
 
-_ROUNDED_BY_A_SPREADSHEET = r"^[0-9][.,][0-9]+E\+[0-9]{2}$"
+_ROUNDED_BY_A_SPREADSHEET = r"^[0-9][.,][0-9]+(E\+[0-9]{2}|e\+(1[5-9]|[2-9][0-9]))$"
 
 
 class GrowingArray:
@@ -54,10 +54,8 @@ class IdCoder:
         if sum(len(ids) for ids, _ in self._waiting) > 8 * len(self._ids):
             self._merge()
         unusable = np.asarray(pc.binary_length(ids)) == 0
-        suspects = np.flatnonzero(pc.ends_with(pc.binary_slice(ids.view(pa.binary()), -4, -2), "E+"))
+        suspects = np.flatnonzero(pc.ends_with(pc.binary_slice(ids.view(pa.binary()), -3, -2), "+"))
         unusable[suspects] = pc.match_substring_regex(ids.take(suspects), _ROUNDED_BY_A_SPREADSHEET)
-        if pa.types.is_floating(cells.type):
-            return np.asarray(unusable[codes] | (np.abs(as_numbers(cells)) >= LARGEST_EXACT_FLOAT))
         return np.asarray(unusable[codes])
 
     def finish(self) -> tuple[NDArray[np.int32], pa.StringArray]:

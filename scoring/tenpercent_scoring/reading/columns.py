@@ -36,7 +36,7 @@ class Roles:
 def assign_roles(table: Table, kind: Kind, chosen: Mapping[str, str] | None = None) -> Roles:
     chosen = chosen or {}
     columns = {
-        role: _chosen_column(table, role, choice) for role, choice in chosen.items() if choice != NO_COLUMN
+        role: chosen_column(table, role, choice) for role, choice in chosen.items() if choice != NO_COLUMN
     }
     if len(set(columns.values())) < len(columns):
         raise InputError(f"One column of {table.name} was chosen for two roles.")
@@ -117,7 +117,7 @@ def _left_out(table: Table, kind: Kind, columns: Mapping[str, int], lacks_times:
     return [f"Ignored {names}."]
 
 
-def _chosen_column(table: Table, role: str, choice: str) -> int:
+def chosen_column(table: Table, role: str, choice: str) -> int:
     labels = [label.casefold() for label in table.labels]
     if (choice := choice.strip()).casefold() in labels:
         return labels.index(choice.casefold())

@@ -19,6 +19,7 @@ _ITEM = (
     "|hotel|restaurant|listing|album|artikel|produkt|produit|producto|pelicula)"
 )
 _ITEM_AND_USER = f"{_ITEM}{_ID}?{_USER}{_ID}?"
+_BOTH = f"{_USER}{_ID}?{_ITEM}{_ID}?|{_ITEM_AND_USER}"
 _MODEL = "(my|final|model|svd|svdpp|mf|als|knn|blend|ensemble)"
 _PREDICTED = "pred(s|icted|ictions?)?"
 
@@ -52,7 +53,8 @@ _NAMES = {
     ),
     "weight": ("weight|confidence",),
     "set": ("set|usage",),
-    "key": ("(row|test|sample|record|pair)?(id|key)", f"{_USER}{_ID}?{_ITEM}{_ID}?", _ITEM_AND_USER),
+    "key": ("(row|test|sample|record|pair)?(id|key)", _BOTH),
+    "user and item": (_BOTH,),
     "item and user": (_ITEM_AND_USER,),
     "id": ("id",),
     "title": (f"{_ITEM}?title", f"{_ITEM}?name"),

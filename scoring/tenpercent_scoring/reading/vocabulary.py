@@ -48,7 +48,7 @@ def vocabularies_of(expected: Qualifying) -> dict[str, Vocabulary]:
 
 def as_integers(cells: pa.Array) -> NDArray[np.int64]:
     """Negative where a cell is not a whole number."""
-    if pa.types.is_string(cells.type) and not cells.null_count:
+    if (pa.types.is_string(cells.type) or pa.types.is_integer(cells.type)) and not cells.null_count:
         with suppress(pa.ArrowInvalid):
             cells[:100].cast(pa.int64())
             return np.asarray(cells.cast(pa.int64()))

@@ -90,6 +90,35 @@ def test_ids_are_matched_in_other_formats_and_beside_an_index():
         assert lined_up(PLAIN, content) == VALUES
 
 
+@pytest.mark.parametrize(
+    ("header", "row"), [("USER_MOVIE,pred", "{0},{1},{2}"), ("itemUser,pred", "{1},{0},{2}")]
+)
+def test_one_name_may_stand_over_both_ids(header, row):
+    assert lined_up(PLAIN, lines(row, header, ROWS[::-1])) == VALUES
+
+
+def test_keys_under_a_header_that_also_names_the_empty_prediction_are_pairs():
+    assert len(read_pairs(stream(lines("{}-{}", "userID-itemID,prediction", ROWS)), name="pairs")) == 150
+
+
+def test_shuffled_ids_before_whole_predictions_are_not_taken_for_decimal_commas():
+    assert lined_up(PLAIN, lines("{},{}", rows=[(n + 1, n % 5) for n in SHUFFLE])) == [
+        n % 5 for n in range(150)
+    ]
+
+
+def test_ids_of_nineteen_digits_are_matched_from_an_integer_column():
+    ids = [2**62 + n for n in range(3)]
+    solution = lines("{},1,3", "user,item,rating", [(n,) for n in ids])
+    frame = pd.DataFrame({"user": ids[::-1], "item": 1, "prediction": [3, 2, 1]})
+    assert lined_up(solution, frame.to_parquet()) == [1, 2, 3]
+
+
+def test_ids_that_python_printed_as_rounded_floats_are_refused():
+    with pytest.raises(InputError, match="rounded"):
+        read("user,item,rating\n1.2345678901234568e+18,1,3\n")
+
+
 def test_user_and_item_decide_where_there_are_some():
     assert lined_up(PLAIN, lines("{n},{},{},{}", "Id,user,item,prediction", ROWS[::-1])) == VALUES
 

@@ -11,7 +11,7 @@ from itertools import pairwise
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.limits import MAX_COLUMNS
 from tenpercent_scoring.reading.formats.text import Text
-from tenpercent_scoring.reading.headers import find_top, is_number, known_names
+from tenpercent_scoring.reading.headers import columns_named, find_top, is_number, known_names
 from tenpercent_scoring.reading.kinds import Kind
 
 SPACES = " "
@@ -19,6 +19,7 @@ _SEPARATORS = ("::", "\t", ";", "|", ",", SPACES)
 _NO_SEPARATOR = "\x1f"
 _DECIMAL_COMMA = re.compile(r"\s*-?\d+(,\d+)?\s*")
 _LONGEST_SAMPLED_LINE = 20_000
+_MIN_DISTINCT_IDS = 25
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class _Reading:
         regular = [row for row in self.rows.values() if len(row) == width]
         numbers = sum(is_number(cell) for row in regular for cell in row[:50])
         if width == 1:
-            return (names if names > 2 and self.separator != SPACES else 0), -1, 0
+            return (names if names > 1 and self.separator != SPACES else 0), -1, 0
         return (names if names > 1 else 0), numbers, len(regular)
 
 
@@ -115,15 +116,15 @@ def _split(text: Text, separator: str) -> _Reading:
 
 
 def _has_decimal_commas_only(text: Text) -> bool:
-    """`3,5` is one prediction, unless the part before the comma counts the rows."""
+    """`3,5` is one prediction, unless the part before the comma tells the rows apart."""
     first, *lines = text.sample.values()
     if _DECIMAL_COMMA.fullmatch(first):
         lines.insert(0, first)
     elif "," in first:
         return False
-    return all(map(_DECIMAL_COMMA.fullmatch, lines)) and not counts_rows(
-        [line.split(",")[0] for line in lines]
-    )
+    starts = [line.split(",")[0] for line in lines]
+    are_ids = counts_rows(starts) or len(set(starts)) == len(starts) >= _MIN_DISTINCT_IDS
+    return all(map(_DECIMAL_COMMA.fullmatch, lines)) and not are_ids
 
 
 def counts_rows(cells: list[str]) -> bool:
@@ -137,7 +138,12 @@ def counts_rows(cells: list[str]) -> bool:
 def _fit_header(header: list[str], rows: list[list[str]], width: int, separator: str) -> list[str]:
     if not any(cell for row in rows for cell in row[len(header) :]):
         return header + [""] * (width - len(header))
-    has_row_names = separator == SPACES or counts_rows([row[0] for row in rows])
-    if has_row_names and all(len(row) == len(header) + 1 for row in rows):
+    if any(len(row) != len(header) + 1 for row in rows):
+        return header
+    for n in columns_named("user and item", header):  # one name was given to two columns
+        if all(row[n].isalnum() and row[n + 1].isalnum() for row in rows):
+            pair = ["item", "user"] if columns_named("item and user", header) else ["user", "item"]
+            return [*header[:n], *pair, *header[n + 1 :]]
+    if separator == SPACES or counts_rows([row[0] for row in rows]):
         return ["", *header]  # R's write.table gives them no name
     return header

@@ -40,7 +40,10 @@ def read(member: Member, kind: Kind) -> Table | None:
         )
 
     def roles_named(sheet: str) -> int:
-        return sum(bool(columns_named(role, sheets[sheet].header or [])) for role in kind.required)
+        return sum(
+            bool(columns_named(role, sheets[sheet].header or []))
+            for role in kind.required or ("item", "user")
+        )
 
     most = max(map(roles_named, sheets), default=0)
     best = [sheet for sheet in sheets if roles_named(sheet) == most]
