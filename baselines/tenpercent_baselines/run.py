@@ -1,7 +1,7 @@
 """From files to a file of predictions: what the `baseline` command and the anchors both do."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from time import perf_counter
 
@@ -153,9 +153,9 @@ class _Reader:
         return file.ratings
 
     def pairs(self, path: Path) -> Pairs:
-        pairs, report = read_pairs_with_report(path, self._options, like=self._train)
+        pairs, report = read_pairs_with_report(path, self._options, like=self._train, with_row_ids=True)
         self._note(path, report.notices)
-        return pairs
+        return pairs if report.form and "id" in report.form.roles else replace(pairs, row_ids=None)
 
     def catalogue(self, path: Path, kind: CatalogueKind, rated: pa.StringArray) -> Catalogue:
         catalogue = read_catalogue(path, kind, self._options)

@@ -14,7 +14,7 @@ from tenpercent_scoring.ratings import Scale
 from tenpercent_scoring.reading.answers import read_unpaired_answers
 from tenpercent_scoring.reading.cells import without_float_endings
 from tenpercent_scoring.reading.containers import Source
-from tenpercent_scoring.reading.headers import columns_named
+from tenpercent_scoring.reading.headers import columns_named, is_id_name, is_index_name
 from tenpercent_scoring.reading.joined_keys import split_joined_key
 from tenpercent_scoring.reading.kinds import RATINGS
 from tenpercent_scoring.reading.opening import open_table
@@ -66,7 +66,7 @@ def read_solution(
     options = replace(options, scale=scale or options.scale).without_times()
     known_scale = Scale(*options.scale) if options.scale else None
     if not options.columns.keys() & {"user", "item"} and (rows := _row_ids_alone(source, name)):
-        answers = read_unpaired_answers(rows, source, options, name)
+        answers = read_unpaired_answers(rows, source, options, name, options.rating_column)
         ratings, is_quiz, notices = answers.ratings, answers.is_quiz, answers.report.notices
         qualifying = Qualifying.of_row_ids(ratings.row_ids)
     else:
@@ -93,7 +93,11 @@ def _row_ids_alone(source: Source, name: str | None) -> Qualifying | None:
     """For a file such as `Id,Rating`, which has no users and items."""
     with open_table(source, name, RATINGS) as table:
         header = split_joined_key(table, RATINGS, {}).header or []
-        keys, others = columns_named("key", header), table.width - len(columns_named("set", header))
+        keys = columns_named("key", header)
+        if not keys and columns_named("prediction", header):
+            keys = [n for n, label in enumerate(header) if is_id_name(label)]
+        aside = {n for role in ("set", "weight", "time") for n in columns_named(role, header)}
+        others = sum(n not in aside and not is_index_name(label) for n, label in enumerate(header))
         if not keys or others > 2 or columns_named("user", header) or columns_named("item", header):
             return None
         return Qualifying.of_row_ids(without_float_endings(table.first_rows()[keys[0]]))

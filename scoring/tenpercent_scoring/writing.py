@@ -60,7 +60,8 @@ def write_predictions(pairs: Pairs, values: NDArray[np.floating[Any]], out: Path
             "user": pairs.user_ids.take(pairs.users[block]),
             "item": pairs.item_ids.take(pairs.items[block]),
             "prediction": values[block],
+            "id": pairs.row_ids and pairs.row_ids[block],
         }
         for block in blocks(len(pairs))
     )
-    write_csv(out, ["user", "item", "prediction"], pieces)
+    write_csv(out, ["user", "item", "prediction", *(["id"] if pairs.row_ids else [])], pieces)

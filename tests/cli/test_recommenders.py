@@ -171,3 +171,10 @@ def test_a_catalogue_is_read_with_the_options_and_what_it_lacks_is_said(run, com
     assert "choose it with --items-id-column" in run(f"{command} --items items.csv")[2]
     _, _, err = run(f"{command} --items items.csv --items-id-column code")
     assert "items.csv: 2 of 3 rated items have a row here" in err
+
+
+def test_baseline_keeps_the_ids_by_which_a_solution_knows_its_rows(run):
+    Path("pairs.csv").write_text("Id,user,item\n9,bob,b\n7,zed,007\n")
+    Path("answers.csv").write_text("Id,rating\n7,4.5\n9,3\n")
+    run(f"baseline item-mean {BASELINE}")
+    assert json.loads(run("score answers.csv out.csv --json")[1])["rmse"] == pytest.approx(0)

@@ -13,8 +13,10 @@ from tenpercent_scoring.qualifying import Qualifying
 from tenpercent_scoring.ratings import Pairs, Ratings, Scale
 from tenpercent_scoring.reading import matching
 from tenpercent_scoring.reading.carrying import ColumnMap
+from tenpercent_scoring.reading.cells import as_numbers
 from tenpercent_scoring.reading.columns import assign_roles, form_of
 from tenpercent_scoring.reading.containers import Source
+from tenpercent_scoring.reading.faults import Faults
 from tenpercent_scoring.reading.headers import columns_named, is_index_name
 from tenpercent_scoring.reading.joined_keys import split_joined_key
 from tenpercent_scoring.reading.kinds import PREDICTIONS
@@ -22,8 +24,9 @@ from tenpercent_scoring.reading.opening import open_table
 from tenpercent_scoring.reading.options import ReadOptions
 from tenpercent_scoring.reading.pairs import read_pairs_with_report
 from tenpercent_scoring.reading.predictions import read_predictions
-from tenpercent_scoring.reading.ratings import read_ratings, set_codes
+from tenpercent_scoring.reading.ratings import NO_SET, outside_scale, read_ratings, set_codes
 from tenpercent_scoring.reading.reports import FileReport, report_on
+from tenpercent_scoring.reading.table import Table
 from tenpercent_scoring.reading.unrated import dropped_notices, unrated_notices
 from tenpercent_scoring.reading.vocabulary import vocabularies_of
 from tenpercent_scoring.wording import counted, with_examples
@@ -76,12 +79,24 @@ def _names_its_pairs(solution: Path) -> bool:
 
 
 def read_unpaired_answers(
-    pairs: Qualifying, solution: Source, options: ReadOptions, name: str | None = None
+    pairs: Qualifying,
+    solution: Source,
+    options: ReadOptions,
+    name: str | None = None,
+    column: str | None = None,
 ) -> Answers:
     """Reads a solution that does not name its pairs, and lines it up with them as if it were predictions."""
-    read = read_predictions(pairs, solution, name=name)
+    chosen = {"prediction": column} if column else {}
+    read = read_predictions(pairs, solution, name=name, chosen=chosen)
     with open_table(solution, name, PREDICTIONS) as table:
-        columns, cells = assign_roles(table, PREDICTIONS).columns, table.first_rows()
+        columns, cells = assign_roles(table, PREDICTIONS, chosen).columns, table.first_rows()
+        sets = _sets(table, cells)
+        if options.scale:
+            numbers = as_numbers(cells[columns["prediction"]])
+            problem, is_outside = outside_scale(numbers, options.scale)
+            Faults(table).refuse_rows(
+                columns["prediction"], {problem: is_outside & (numbers != options.unrated)}
+            )
     order = np.arange(len(pairs)) if read.file_rows is None else read.file_rows
     has_ids = "id" in columns and not is_index_name((table.header or table.labels)[columns["id"]])
     if has_ids and pairs.row_ids is None:
@@ -89,15 +104,22 @@ def read_unpaired_answers(
     form = form_of(
         table, {"rating": columns["prediction"]} | ({"id": columns["id"]} if has_ids else {}), pairs
     )
-    sets = [set_codes(cells[n])[order] for n in columns_named("set", table.header or [])]
     rows = np.flatnonzero(read.values != options.unrated).astype(np.int32)
     if not len(rows):
         raise InputError(f"{table.name} has no ratings other than {options.unrated:g}, which means unrated.")
     ratings = _rated(pairs, rows, read.values[rows])
     notices = [*read.notices, *dropped_notices(len(pairs) - len(rows), options.unrated)]
     notices += [] if options.scale else unrated_notices(ratings.values)
-    is_quiz = next((codes[rows] == 1 for codes in sets if (codes != UNKNOWN).all()), None)
+    is_quiz = None if sets is None else sets[order][rows] == 1
     return Answers(ratings, is_quiz, report_on(table.name, ratings, {}, notices, form))
+
+
+def _sets(table: Table, cells: list[pa.StringArray]) -> NDArray[np.int32] | None:
+    for n in columns_named("set", table.header or []):
+        if ((codes := set_codes(cells[n])) == 1).any():
+            Faults(table).refuse_rows(n, {NO_SET: codes == UNKNOWN})
+            return codes
+    return None
 
 
 def _rows_in(pairs: Qualifying, wanted: Pairs) -> NDArray[np.int32]:

@@ -34,7 +34,7 @@ _U_ITEM = [
     "unknown", "Action", "Adventure", "Animation", "Children's", "Comedy", "Crime", "Documentary", "Drama",
     "Fantasy", "Film-Noir", "Horror", "Musical", "Mystery", "Romance", "Sci-Fi", "Thriller", "War", "Western",
 ]  # fmt: skip
-_YEAR = r"\b(?P<year>(?:1[5-9]|20)\d\d)\b"
+_YEAR = r"\b(?P<year>(?:1[5-9]|20)\d\d)(?:[01]\d[0-3]\d)?\b"
 _YEAR_IN_TITLE = r"\((?P<year>(?:1[5-9]|20)\d\d)[^()]*\)[^\d]*$"
 _MIN_FLAGS = 3
 

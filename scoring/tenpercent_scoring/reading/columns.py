@@ -12,7 +12,7 @@ from tenpercent_scoring.forms import Form
 from tenpercent_scoring.ratings import Pairs
 from tenpercent_scoring.reading.cells import as_numbers
 from tenpercent_scoring.reading.formats.layout import counts_rows
-from tenpercent_scoring.reading.headers import columns_named, is_index_name
+from tenpercent_scoring.reading.headers import columns_named, is_id_name, is_index_name
 from tenpercent_scoring.reading.kinds import Kind
 from tenpercent_scoring.reading.options import NO_COLUMN
 from tenpercent_scoring.reading.spelled_times import SpelledTimes
@@ -60,8 +60,8 @@ def assign_roles(table: Table, kind: Kind, chosen: Mapping[str, str] | None = No
     for role in kind.required:
         if role not in columns and "prediction" not in columns:  # predictions need no pairs
             raise _no_column(table, kind, role)
-    if "id" not in columns and (row_ids := _row_id_columns(table, columns)):
-        columns["id"] = row_ids[0]
+    if "id" not in columns and (row_id := _best_row_id(table, columns)) is not None:
+        columns["id"] = row_id
     notices = _left_out(table, kind, columns, wants_time and "time" not in columns)
     if guessed and table.width > 1:
         taken = ", ".join(f"{printable(table.labels[n])} as the {role}" for role, n in guessed.items())
@@ -89,6 +89,17 @@ def _row_id_columns(table: Table, taken: Mapping[str, int]) -> list[int]:
     header = table.header or []
     indexes = [n for n, name in enumerate(header) if is_index_name(name) and (name or n == 0)]
     return [n for n in (*columns_named("key", header), *indexes) if n not in taken.values()]
+
+
+def _best_row_id(table: Table, taken: Mapping[str, int]) -> int | None:
+    """A column that is named as an id comes first, and an index that only counts the rows last."""
+    header, usual = table.header or [], _row_id_columns(table, taken)
+    others = [n for n, name in enumerate(header) if is_id_name(name) and n not in (*usual, *taken.values())]
+    if len(usual) < 2 and not others:
+        return next(iter(usual), None)
+    sample = [cells.to_pylist() for cells in table.first_rows(SAMPLE_LINES)]
+    found = usual + [n for n in others if len(set(sample[n])) == len(sample[n])]
+    return min(found, key=lambda n: is_index_name(header[n]) * (1 + counts_rows(sample[n])), default=None)
 
 
 def _left_out(table: Table, kind: Kind, columns: Mapping[str, int], lacks_times: bool) -> list[str]:
@@ -133,7 +144,7 @@ def _guess(table: Table, kind: Kind, named: Mapping[str, int], wants_time: bool)
     missing = [role for role in kind.required if role not in named]
     row_ids = _row_id_columns(table, named)
     ids_end = sum(role in missing for role in ("user", "item")) + min(free, default=0)
-    times = [n for n in free if n not in row_ids and _is_time(free[n], may_be_number=n >= ids_end)]
+    times = [n for n in free if n not in row_ids and is_time(free[n], may_be_number=n >= ids_end)]
     free = {n: cells for n, cells in free.items() if n not in times}
     if _are_row_ids(kind, row_ids, free, missing):
         free = {n: cells for n, cells in free.items() if n not in row_ids}
@@ -199,13 +210,15 @@ def _guess_for_predictions(
     names_nothing = {"user", "item"} <= {*missing}
     for roles in (missing, answer, ["id", *answer] if names_nothing and not has_key else missing):
         if len(columns) == len(roles) and (roles is not answer or names_nothing or not answer):
+            if answer and is_id_name(table.labels[columns[-1]]):
+                break
             return dict(zip(roles, columns, strict=True))
     if not missing or (has_key and not answer):
         return {}
     raise _no_column(table, kind, missing[-1])
 
 
-def _is_time(cells: pa.StringArray, may_be_number: bool) -> bool:
+def is_time(cells: pa.StringArray, may_be_number: bool) -> bool:
     return _mostly(SpelledTimes(cells).is_date) or (
         may_be_number and _mostly(as_numbers(cells) >= _SMALLEST_TIMESTAMP)
     )

@@ -10,7 +10,20 @@ from tenpercent_scoring.reading.formats.values import cell_text, parse_literal
 
 _TRUE = pa.array(["1", "1.0", "true", "yes", "y", "x"])
 _FALSE = pa.array(["0", "0.0", "false", "no", "n"])
-_NO_GENRE = {"", "(no genres listed)", "unknown", "none", "null", "nan", "na", "n/a", "\\n"}
+_NO_GENRE = {
+    "",
+    "(no genres listed)",
+    "unknown",
+    "none",
+    "null",
+    "nan",
+    "na",
+    "n/a",
+    "\\n",
+    "()",
+    "set()",
+    "character(0)",
+}
 _NAME_KEYS = ("name", "genre", "title", "label", "description")
 _LIST = re.compile(r"(?:[\[{]|c?\((?=['\"]))(.*?)[\]})]?", re.DOTALL)
 

@@ -64,6 +64,7 @@ _NAMES = {
 _PATTERNS = {role: [re.compile(pattern) for pattern in patterns] for role, patterns in _NAMES.items()}
 _NUMBER = re.compile(r"[+\-\N{MINUS SIGN}]?((\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?|nan|inf)", re.IGNORECASE)
 _INDEX_NAME = re.compile(r"|#|index|unnamed: 0.*|__index_level_\d+__", re.IGNORECASE)
+_ID_NAME = re.compile(r".*([\W_](?i:id|key)|[a-z]I[Dd])")
 
 Row = Sequence[str]
 
@@ -76,10 +77,15 @@ def is_index_name(name: str) -> bool:
     return bool(_INDEX_NAME.fullmatch(name))
 
 
+def is_id_name(name: str) -> bool:
+    """Whether it is the id of something, as `review_id` and `RatingID` are."""
+    return bool(_ID_NAME.fullmatch(name))
+
+
 @lru_cache(maxsize=1024)
 def _plain(name: str) -> str:
     """`User-ID`, `user_id:token` and `User ID (internal)` all become `userid`."""
-    name = re.sub(r"(?<=\w)\s*[(\[].*|(?<=\w):[a-z_]+$", "", name)
+    name = re.sub(r"(?<=\w)\s*[(\[].*|(?<=\w):(token|float)(_seq)?$", "", name)
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name)).casefold()
 
 

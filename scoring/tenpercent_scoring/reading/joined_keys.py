@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from tenpercent_scoring.forms import JoinedKey
 from tenpercent_scoring.reading.cells import as_text
+from tenpercent_scoring.reading.columns import is_time
 from tenpercent_scoring.reading.faults import Faults
 from tenpercent_scoring.reading.headers import columns_named
 from tenpercent_scoring.reading.kinds import Kind
@@ -42,9 +44,15 @@ def split_joined_key(
     found = next(filter(None, (_candidate(n, cells) for n, cells in enumerate(sample[:3]))), None)
     if found is None:
         return table
-    n, has_no_room_for_two = found.column, sum(map(any, sample)) - found.column < len(kind.required)
-    if not (has_no_room_for_two or all(found.prefixes) or n in columns_named("key", header)):
-        return table
+    n = found.column
+    if n not in columns_named("key", header):
+        follows_index = all(map(str.isdecimal, chain(*sample[:n]))) and all(
+            len(set(cells)) == len(cells) for cells in sample[:n]
+        )
+        ends_in_time = "rating" in kind.required and is_time(pa.array(sample[-1]), may_be_number=True)
+        has_room_for_two = sum(map(any, sample)) - n - ends_in_time >= len(kind.required)
+        if not follows_index or (has_room_for_two and not all(found.prefixes)):
+            return table
 
     is_stripped = ids_are_numbers or tuple(map(str.lower, found.prefixes)) in _ROW_AND_COLUMN
     key = JoinedKey(

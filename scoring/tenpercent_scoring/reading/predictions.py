@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tenpercent_scoring.errors import InputError
@@ -18,6 +19,7 @@ from tenpercent_scoring.reading.collecting import GrowingArray
 from tenpercent_scoring.reading.columns import assign_roles
 from tenpercent_scoring.reading.containers import Source
 from tenpercent_scoring.reading.faults import Faults
+from tenpercent_scoring.reading.headers import is_index_name
 from tenpercent_scoring.reading.joined_keys import split_joined_key
 from tenpercent_scoring.reading.kinds import PREDICTIONS
 from tenpercent_scoring.reading.mismatch import Mismatch
@@ -40,7 +42,12 @@ class Predictions:
 
 
 def read_predictions(
-    qualifying: Pairs, source: Source, *, scale: tuple[float, float] | None = None, name: str | None = None
+    qualifying: Pairs,
+    source: Source,
+    *,
+    scale: tuple[float, float] | None = None,
+    name: str | None = None,
+    chosen: Mapping[str, str] | None = None,
 ) -> Predictions:
     """Reads a file and lines it up: by user and item, else by the rows' ids, else by its order.
 
@@ -50,9 +57,9 @@ def read_predictions(
     kind = replace(PREDICTIONS, limits=prediction_limits(len(expected)))
     are_numbers = expected.user_integers is not None and expected.item_integers is not None
     with open_table(source, name, kind) as table:
-        if expected.names_pairs:
+        if expected.names_pairs and not _has_row_ids_of(expected, table):
             table = split_joined_key(table, kind, {}, ids_are_numbers=are_numbers)
-        roles = assign_roles(table, kind)
+        roles = assign_roles(table, kind, chosen)
         columns = _deciding_columns(table, roles.columns, expected)
         if "prediction" in roles.guessed and "item" not in columns:
             _refuse_bare_pairs(table, expected)
@@ -85,9 +92,22 @@ def read_predictions(
     return Predictions(values, notices, file_rows)
 
 
+def _has_row_ids_of(expected: Qualifying, table: Table) -> bool:
+    """An id of the qualifying rows may look like a joined key, and mean something else."""
+    return expected.row_ids is not None and any(
+        not pc.is_in(cells, expected.row_ids).false_count for cells in table.first_rows(SAMPLE_LINES)[:3]
+    )
+
+
 def _deciding_columns(table: Table, columns: Mapping[str, int], expected: Qualifying) -> dict[str, int]:
     if expected.names_pairs:
-        wanted = ("prediction", "user", "item", *(() if columns.keys() >= {"user", "item"} else ("id",)))
+        needs_id = not columns.keys() >= {"user", "item"} or (
+            "id" in columns
+            and not is_index_name((table.header or table.labels)[columns["id"]])
+            and expected.row_ids is not None
+            and expected.without_repeats() is not expected
+        )
+        wanted = ("prediction", "user", "item", *(("id",) if needs_id else ()))
     elif "id" in columns or not columns.keys() & {"user", "item"}:
         wanted = ("prediction", "id")
     else:

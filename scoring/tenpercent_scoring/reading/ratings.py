@@ -30,6 +30,7 @@ _LARGEST = 1e15
 _SUMMARY_LABELS = ("total", "totals", "grand total", "sum", "average", "mean")
 _SETS = pa.array(["test", "quiz", "private", "public"])
 """Kaggle's names follow ours."""
+NO_SET = "whose set is neither quiz nor test"
 
 
 @dataclass(frozen=True)
@@ -137,6 +138,11 @@ def set_codes(cells: pa.Array) -> NDArray[np.int32]:
     return np.fmod(codes_in(_SETS, pc.ascii_lower(as_text(cells))), 2)
 
 
+def outside_scale(numbers: NDArray[np.float64], scale: tuple[float, float]) -> tuple[str, NDArray[np.bool_]]:
+    low, high = scale
+    return f"whose rating is outside the scale of {low:g} to {high:g}", (numbers < low) | (numbers > high)
+
+
 def _holds_sets(table: Table, column: int) -> bool:
     """Other files have a `set` column too, which says train or test, or something else altogether."""
     return any((set_codes(batch.columns[column]) == 1).any() for batch in table.batches([column]))
@@ -159,10 +165,9 @@ def _collect(
                 continue
         faults.add(batch, rating, ~(np.abs(numbers) < _LARGEST), "whose rating is not a number")
         if options.scale:
-            low, high = options.scale
-            problem = f"whose rating is outside the scale of {low:g} to {high:g}"
+            problem, is_outside = outside_scale(numbers, options.scale)
             advice = "Widen --scale, or drop a value that means 'unrated' with --unrated."
-            faults.add(batch, rating, (numbers < low) | (numbers > high), problem, advice)
+            faults.add(batch, rating, is_outside, problem, advice)
         pairs.add(batch)
         values.add(numbers)
         if "weight" in columns:
@@ -173,7 +178,7 @@ def _collect(
             weights.add(np.where(usable, numbers, 0))
         if "set" in columns:
             codes = set_codes(batch.columns[columns["set"]])
-            faults.add(batch, columns["set"], codes < 0, "whose set is neither quiz nor test")
+            faults.add(batch, columns["set"], codes < 0, NO_SET)
             is_quiz.add(codes == 1)
 
     fields: dict[str, Any] = {"values": values.finish()}

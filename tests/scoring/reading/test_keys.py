@@ -191,3 +191,51 @@ def test_kaggles_usage_says_which_rows_are_the_quiz():
     ):
         scores = score(read_solution(stream(text)), [3, 4])
         assert (scores.quiz, scores.test) == (1, 0)
+
+
+BY_ID = "Id,user,item,rating\n2,1,7,5\n1,2,8,1\n3,3,9,3\n"
+INDEXED = pd.DataFrame({"Id": [1, 2, 3], "Prediction": [1.0, 5, 3]}).set_index("Id")
+LINED_UP = {
+    "an index that Parquet keeps as a note": (BY_ID, INDEXED.to_parquet()),
+    "an id of another name": (BY_ID.replace("Id", "review_id"), "review_id,Prediction\n3,3\n2,5\n1,1\n"),
+    "a pair twice": (BY_ID.replace("2,8", "1,7"), "Id,user,item,pred\n1,1,7,1\n2,1,7,5\n3,3,9,3\n"),
+    "ids like keys": (
+        "Id,user,item,rating\n2_1,1,2,5\n1_2,2,1,1\n3_3,3,3,3\n",
+        "Id,pred\n1_2,1\n2_1,5\n3_3,3\n",
+    ),
+    "R's row names": (",Id,rating\n1,7,5\n2,8,1\n3,9,3\n", "Id,pred\n9,3\n8,1\n7,5\n"),
+    "ids alone, of another name": ("RatingID,Rating\n7,5\n8,1\n9,3\n", "RatingID,pred\n9,3\n8,1\n7,5\n"),
+    "a colon in the header": (BY_ID, "user_id:item_id,pred\n3:9,3\n1:7,5\n2:8,1\n"),
+}
+UNCLEAR = {
+    "an index in JSON": (BY_ID, INDEXED.to_json(), "an index"),
+    "an index in split JSON": (BY_ID, INDEXED.to_json(orient="split"), "an index"),
+    "two indexes": ("1,7,5\n2,8,1\n3,9,3\n", ",index,pred\n0,1,1\n1,0,5\n2,2,3\n", "an index"),
+    "the qualifying file": (BY_ID, "RatingID,user,item\n2,1,7\n1,2,8\n3,3,9\n", "clearly the prediction"),
+    "a row of no set": ("Id,Expected,Usage\n1,1,Public\n2,5,Ignored\n", "1\n5\n", "neither quiz.*line 3"),
+}
+
+
+@pytest.mark.parametrize("kind", LINED_UP)
+def test_a_key_is_matched_wherever_it_is_kept(kind):
+    assert lined_up(*LINED_UP[kind]) == [5, 1, 3]
+
+
+@pytest.mark.parametrize("kind", UNCLEAR)
+def test_a_key_that_cannot_be_matched_is_not_passed_over(kind):
+    *files, message = UNCLEAR[kind]
+    with pytest.raises(InputError, match=f"(?s){message}"):
+        lined_up(*files)
+
+
+def test_an_item_that_looks_like_a_key_is_not_split_after_a_column_of_users():
+    assert read("ann,S1_E1,5\nbob,S1_E1,1\nann,S1_E2,4\n").ratings.user_ids.to_pylist() == ["ann", "bob"]
+
+
+def test_a_key_with_no_header_may_be_followed_by_a_time():
+    assert read("1_7,5,1500000000\n2_8,1,1500000001\n").ratings.item_ids.to_pylist() == ["7", "8"]
+
+
+def test_a_solution_of_ids_is_held_to_its_scale():
+    with pytest.raises(InputError, match=r"(?s)outside the scale.*line 3"):
+        read_solution(stream("Id,rating\n1,2\n2,5\n"), scale=(1, 3))

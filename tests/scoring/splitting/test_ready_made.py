@@ -162,7 +162,7 @@ def test_a_probe_that_lists_pairs_of_train_may_list_unrated_ones(ready_made):
 
 
 def test_the_scale_holds_for_a_bare_solution(ready_made):
-    with pytest.raises(InputError, match="1 rating outside the scale"):
+    with pytest.raises(InputError, match="1 row whose rating is outside the scale"):
         ready_made(
             ReadOptions(scale=(1, 5)),
             train=plain(TRAIN),

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from tokenize import TokenError
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -25,7 +26,17 @@ _TEXT_TYPES = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
 def _damage_reported(name: str, format_name: str) -> Iterator[None]:
     try:
         yield
-    except (pa.ArrowException, OSError, ValueError, TypeError, KeyError, SyntaxError, TokenError) as error:
+    except (
+        pa.ArrowException,
+        OSError,
+        ValueError,
+        TypeError,
+        KeyError,
+        AttributeError,
+        OverflowError,
+        SyntaxError,
+        TokenError,
+    ) as error:
         if getattr(error, "errno", None):
             raise
         raise InputError(f"{name} is a damaged or truncated {format_name} file.") from error
@@ -37,6 +48,7 @@ def read_parquet(member: Member, kind: Kind) -> Table:
     with _damage_reported(member.name, "Parquet"):
         file = pyarrow.parquet.ParquetFile(member.open())
         header, metadata = file.schema_arrow.names, file.metadata
+        index = _range_index(file.schema_arrow)
         size = sum(metadata.row_group(n).total_byte_size for n in range(metadata.num_row_groups))
     room = kind.limits.unpacked_bytes_for(member.size)
     too_large = unpacks_too_large(member.name, room)
@@ -56,17 +68,36 @@ def read_parquet(member: Member, kind: Kind) -> Table:
         return column.dictionary_decode()
 
     def batches(columns: Sequence[int]) -> Iterator[Batch]:
-        names, done = [header[n] for n in columns], 0
+        stored = [n for n in columns if n < len(header)]
+        names, done = [header[n] for n in stored], 0
         with _damage_reported(member.name, "Parquet"):
             texts = [field.name for field in file.schema_arrow if field.type in _TEXT_TYPES]
             reader = pyarrow.parquet.ParquetFile(member.open(), read_dictionary=texts, pre_buffer=False)
             for batch in reader.iter_batches(_PARQUET_BATCH_ROWS, columns=names, use_threads=False):
-                arrays = {n: plain(batch[header[n]]) for n in columns}
+                arrays = {n: plain(batch[header[n]]) for n in stored}
                 rows = np.arange(done + 1, done + len(batch) + 1)
+                if index:
+                    arrays[len(header)] = pa.array(index.start + (rows - 1) * index.step)
                 done += len(batch)
                 yield Batch(arrays, rows, member.name, "row", done / max(done, metadata.num_rows, 1))
 
-    return Table(member.name, header, len(header), batches)
+    labels = [*header, index.name] if index else header
+    return Table(member.name, labels, len(labels), batches)
+
+
+class _RangeIndex(NamedTuple):
+    name: str
+    start: int
+    step: int
+
+
+def _range_index(schema: pa.Schema) -> _RangeIndex | None:
+    """pandas stores an evenly spaced index as a note, not as a column. Its default one says nothing."""
+    for note in (schema.pandas_metadata or {}).get("index_columns", []):
+        if isinstance(note, dict):
+            index = _RangeIndex(str(note["name"] or "index"), int(note["start"]), int(note["step"]))
+            return None if index == ("index", 0, 1) else index
+    return None
 
 
 def read_npy(member: Member) -> Table:

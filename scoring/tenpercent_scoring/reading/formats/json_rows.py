@@ -102,13 +102,15 @@ def _read_document(text: Text) -> Table:
 
 
 def _columns_of(text: Text, document: Any) -> tuple[list[str] | None, list[Sequence[Any]]]:
-    rows = document
+    rows, index = document, []
     if isinstance(document, dict) and document.keys() >= {"columns", "data"}:
+        index = list(document.get("index", []))
         rows = [dict(zip(document["columns"], row, strict=True)) for row in document["data"]]
     elif isinstance(document, dict) and not isinstance(next(iter(document.values())), dict | list):
         return ["", "value"], [list(document), list(document.values())]  # a pandas Series
     elif isinstance(document, dict):
         first = next(iter(document.values()))
+        index = list(first) if isinstance(first, dict) else []
         columns = [
             [cells[key] for key in first] if isinstance(first, dict) else cells for cells in document.values()
         ]
@@ -117,7 +119,11 @@ def _columns_of(text: Text, document: Any) -> tuple[list[str] | None, list[Seque
         raise ValueError("no rows")
     if isinstance(rows[0], dict):
         keys = _keys(text, rows[:100])
-        return keys, [[row.get(key) for row in rows] for key in keys]
+        cells: list[Sequence[Any]] = [[row.get(key) for row in rows] for key in keys]
+        says_more_than_order = len(index) == len(rows) and any(
+            str(n) != str(at) for n, at in enumerate(index)
+        )
+        return (["", *keys], [index, *cells]) if says_more_than_order else (keys, cells)
     if isinstance(rows[0], list) and 0 < len(rows[0]) <= MAX_COLUMNS:
         return None, list(zip(*rows, strict=True))
     return None, [rows]
