@@ -14,3 +14,10 @@ with suppress(ImportError):
 
 def is_outage(error: Exception) -> bool:
     return isinstance(error, tuple(_OUTAGES)) and not isinstance(error, FileNotFoundError)
+
+
+def cause_of(error: Exception) -> str:
+    """What is out, as a clause for users. It quotes nothing of the error, which could hold a secret."""
+    if isinstance(error, OperationalError | InterfaceError):
+        return "the database cannot be used"
+    return "the storage cannot be used" if isinstance(error, OSError) else "Redis is out of reach"

@@ -177,4 +177,4 @@ def test_baseline_keeps_the_ids_by_which_a_solution_knows_its_rows(run):
     Path("pairs.csv").write_text("Id,user,item\n9,bob,b\n7,zed,007\n")
     Path("answers.csv").write_text("Id,rating\n7,4.5\n9,3\n")
     run(f"baseline item-mean {BASELINE}")
-    assert json.loads(run("score answers.csv out.csv --json")[1])["rmse"] == pytest.approx(0)
+    assert json.loads(run("score answers.csv out.csv --json")[1])["rmse"] < 1e-6

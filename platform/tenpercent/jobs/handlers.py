@@ -7,9 +7,17 @@ from typing import Literal, get_args
 from tenpercent_scoring.progress import Progress
 
 Commit = Callable[[], object]
-Queue = Literal["scoring", "training", "errands"]
-"""Each has its own workers, so that a long fit delays neither a score, nor an import or a letter."""
+Queue = Literal["scoring", "training", "quick", "errands", "mail"]
+"""Each has its own workers, so that a long fit or a dead mail server delays nothing else."""
 QUEUES: tuple[Queue, ...] = get_args(Queue)
+
+
+class TryLater(Exception):
+    """Raised by a job that may succeed later, with the reason for users. Its waits grow, and end in a day."""
+
+
+class GiveUp(Exception):
+    """Raised by a job that can never succeed, with the reason for users."""
 
 
 @dataclass(frozen=True)

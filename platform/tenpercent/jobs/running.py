@@ -10,15 +10,17 @@ from django.db import close_old_connections, transaction
 from django.db.models import F
 from django.utils import timezone
 
-from tenpercent.jobs.handlers import HANDLERS, Commit
+from tenpercent.jobs.handlers import HANDLERS, Commit, GiveUp, TryLater
 from tenpercent.jobs.leases import Lease, LeaseLost, claim_next
 from tenpercent.jobs.models import Job
-from tenpercent.outages import is_outage
+from tenpercent.outages import cause_of, is_outage
 from tenpercent.site.logs import subject
 
 logger = logging.getLogger(__name__)
 
 MOST_ATTEMPTS = 3
+MAX_DELAY = timedelta(days=1)
+MAX_WAIT_SECONDS = 3600
 
 
 def work(queue: str) -> None:
@@ -38,9 +40,7 @@ def run(lease: Lease) -> None:
     handler = HANDLERS[job.kind]
     if job.attempts > MOST_ATTEMPTS:
         cause = job.reason or "the worker was stopped, perhaps for lack of memory"
-        reason = f"Gave up after {MOST_ATTEMPTS} attempts: {cause}."
-        logger.error("%s: %s", job, reason)
-        _finish(lease, lambda: handler.give_up(job.subject_id, reason), Job.State.FAILED, reason)
+        _give_up(lease, f"Gave up after {MOST_ATTEMPTS} attempts: {cause}.")
         return
     try:
         with lease.renewed():
@@ -49,10 +49,14 @@ def run(lease: Lease) -> None:
         logger.info("Done: %s", job)
     except LeaseLost:
         raise
+    except GiveUp as error:
+        _give_up(lease, str(error))
+    except TryLater as error:
+        _back_off(lease, str(error))
     except Exception as error:
         logger.exception("Stopped: %s", job)
         if is_outage(error):
-            _put_back_after_outage(lease)
+            _put_back_after_outage(lease, cause_of(error))
         else:
             # An exception's text could quote hidden data, so only its type is shown.
             _put_back(lease, job.attempts, reason=f"an internal error ({type(error).__name__})")
@@ -62,12 +66,30 @@ def run(lease: Lease) -> None:
         raise
 
 
-def _put_back_after_outage(lease: Lease) -> None:
+def _give_up(lease: Lease, reason: str) -> None:
+    job = lease.job
+    logger.error("%s: %s", job, reason)
+    _finish(lease, lambda: HANDLERS[job.kind].give_up(job.subject_id, reason), Job.State.FAILED, reason)
+
+
+def _back_off(lease: Lease, reason: str) -> None:
+    """Each wait is as long as all the earlier ones together."""
+    job = lease.job
+    age = timezone.now() - job.created_at
+    if age > MAX_DELAY:
+        _give_up(lease, f"Gave up after a day: {reason}")
+        return
+    logger.warning("%s waits: %s", job, reason)
+    wait = min(max(age.total_seconds(), settings.JOB_LEASE_SECONDS / 2), MAX_WAIT_SECONDS)
+    _put_back(lease, job.attempts - 1, wait=wait, reason=reason)
+
+
+def _put_back_after_outage(lease: Lease, cause: str) -> None:
     """An outage costs no attempt, even one of the database that outlasts the lease."""
     while True:
         close_old_connections()
         try:
-            return _put_back(lease, lease.job.attempts - 1, wait=settings.JOB_LEASE_SECONDS / 2)
+            return _put_back(lease, lease.job.attempts - 1, wait=settings.JOB_LEASE_SECONDS / 2, reason=cause)
         except LeaseLost:
             Job.objects.filter(pk=lease.job.pk, attempts__gt=1).update(attempts=F("attempts") - 1)
             raise

@@ -34,4 +34,4 @@ def _send(letter_id: int, progress: Progress) -> Commit:
     return letter.delete
 
 
-SEND = register(Handler("mail", "errands", _send))
+SEND = register(Handler("mail", "mail", _send))
