@@ -88,7 +88,7 @@ def training_workers(server: int) -> list[int]:
     for folder in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
             parents[int(folder.name)] = int((folder / "stat").read_text().rpartition(")")[2].split()[1])
-            if b"training@" in (folder / "cmdline").read_bytes():
+            if re.search(rb"(training|quick)@", (folder / "cmdline").read_bytes()):
                 training.append(int(folder.name))
     return [pid for pid in training if server in (parents[pid], parents.get(parents[pid]))]
 

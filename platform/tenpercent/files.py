@@ -15,12 +15,15 @@ from typing import IO, Any, BinaryIO, TypeVar, cast
 from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import models, transaction
+from django.dispatch import Signal
 
 from tenpercent.scratch import scratch_folder
 from tenpercent_scoring.errors import InputError
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
+loosened = Signal()
+"""Sent with the `keys` of files that are about to be stored or deleted, and may have no row after a crash."""
 
 
 class KeyField(models.CharField):  # type: ignore[type-arg]
@@ -43,7 +46,9 @@ def storage() -> Any:
 
 
 def store(kind: str, content: IO[Any]) -> str:
-    return default_storage.save(f"{kind}/{uuid.uuid4().hex}", content)
+    key = f"{kind}/{uuid.uuid4().hex}"
+    loosened.send(None, keys=[key])
+    return default_storage.save(key, content)
 
 
 def store_path(kind: str, path: Path) -> str:
@@ -142,5 +147,6 @@ def discarded_if_refused(key: str) -> Iterator[None]:
 
 
 def discard_on_commit(*keys: str) -> None:
+    loosened.send(None, keys=keys)
     for key in keys:
         transaction.on_commit(partial(discard, key))

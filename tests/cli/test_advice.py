@@ -28,7 +28,7 @@ TEMPLATES = {
     r"--\{\w+\}s-id-column": ["--users-id-column", "--items-id-column"],
 }
 NOT_FOLLOWED = (
-    "tenpercent.ops.serving",  # gives options to gunicorn and Celery
+    "tenpercent.ops.serving",  # gives options to the processes that it starts
     "tenpercent.client",  # reads only what a server published, and predictions, which are tried below
 )
 REWORDED = {"demo": {"--reuse"}}

@@ -79,3 +79,28 @@ def test_an_upload_is_accepted_with_the_broker_down_and_the_sweep_rings_again(
         queueing.ring_for_overdue("scoring")
         queueing.ring_for_overdue("scoring")
     assert rings == ["scoring"]
+
+
+def test_teams_take_turns_at_the_scorers(world):
+    greedy, modest = world.member("one"), world.member("two")
+    many = [world.upload(greedy, world.off_by(0.9 + n / 100)) for n in range(4)]
+    single = world.upload(modest, world.off_by(0.8))
+    order = [claim_next("scoring").job.subject_id for _ in range(5)]
+    assert order == [each.pk for each in (many[0], single, *many[1:])]
+
+
+def test_an_outage_is_named_to_the_team_and_the_organizers_until_it_ends(world, submission, monkeypatch):
+    monkeypatch.setattr(running, "close_old_connections", lambda: None)
+    pages = [
+        (world.tab(submission.account), f"/c/{world.competition.slug}/submissions/"),
+        (world.tab(world.organizer), f"/c/{world.competition.slug}/manage/"),
+        (world.tab(world.organizer), f"/c/{world.competition.slug}/manage/jobs/"),
+    ]
+    with monkeypatch.context() as outage:
+        outage.setattr(scoring, "mark", raising(OSError("a secret path")))
+        work("scoring")
+    texts = [tab.client.get(path).text for tab, path in pages]
+    assert all("Waiting, because the" in text and "secret path" not in text for text in texts)
+    with later(minutes=1):
+        work("scoring")
+    assert not any("Waiting, because" in tab.client.get(path).text for tab, path in pages)

@@ -74,13 +74,12 @@ def test_a_scoring_worker_is_killed_in_mid_job(rig):
 
 def test_a_training_worker_is_killed_in_mid_job(rig):
     with rig.stream.flowing():
-        (rig.faults / "kill-training").touch()
+        (rig.faults / "kill-quick").touch()
         rig.cluster.shell(
             "from tenpercent.workflows.anchoring import start;"
             "start(Competition.objects.get(), Anchor.objects.get(name='global-mean'))"
         )
-        assert rig.cluster.parts["training"].wait(60) == -signal.SIGKILL
-        rig.cluster.restart_the_dead()
+        eventually(lambda: not (rig.faults / "kill-quick").exists(), seconds=60)
     assert [row["name"] for row in rig.cluster.board() if row["kind"] == "anchor"] == ["global-mean"]
 
 

@@ -46,7 +46,7 @@ def test_a_worker_killed_in_mid_job_loses_nothing(site, ratings_file):
 
     submission = site.submit(content).json()["id"]
     eventually(lambda: site.state(submission)["status"] == "running")
-    workers = [pid for pid, command in site.descendants().items() if "--queues scoring" in command]
+    workers = [pid for pid, command in site.descendants().items() if "scoring@" in command]
     assert workers
     for pid in workers:
         os.kill(pid, signal.SIGKILL)

@@ -32,7 +32,7 @@ def recipes_of(competition: Competition) -> list[Recipe]:
     split = competition.prepared_split
     names = set(split.files.values_list("name", flat=True)) if split else set()
     inputs = " ".join(f"--{option} {name}" for name, option in OPTIONS.items() if name in names)
-    unfinished = Job.objects.filter(scope=competition.scope, kind="anchor", state__in=UNFINISHED)
+    unfinished = Job.objects.filter(scope=competition.scope, kind__startswith="anchor", state__in=UNFINISHED)
     jobs = {job.subject_id: job for job in unfinished}
     return [
         Recipe(anchor, MODELS.get(anchor.name), _command(anchor, inputs), jobs.get(anchor.pk))

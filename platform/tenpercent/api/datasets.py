@@ -10,6 +10,7 @@ from tenpercent.api.auth import TokenRequest
 from tenpercent.api.shapes import answers, multipart, text
 from tenpercent.datasets.models import Dataset
 from tenpercent.filenames import plain_name
+from tenpercent.jobs.queueing import delay_of
 from tenpercent.refusals import Invalid
 from tenpercent.uploads import require_at_most
 from tenpercent.workflows import importing
@@ -36,6 +37,11 @@ class DatasetState(Schema):
     )
     item_columns: list[str]
     user_columns: list[str]
+    delay: str = Field(description="Why it is still `reading`, if that is for an outage.")
+
+    @staticmethod
+    def resolve_delay(dataset: Dataset) -> str:
+        return delay_of(importing.READ, dataset.pk)
 
 
 class Generating(Schema):

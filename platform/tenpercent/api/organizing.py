@@ -19,6 +19,7 @@ from tenpercent.competitions.models import Competition, Entry, Feedback
 from tenpercent.competitions.presets import PRESETS
 from tenpercent.competitions.reuse import already_public
 from tenpercent.exports import export_response
+from tenpercent.jobs.queueing import delays_in
 from tenpercent.workflows import announcing, closing, creating, opening
 from tenpercent.workflows.access import require_right_to_organize, visit
 from tenpercent.workflows.admitting import invitation_link
@@ -63,6 +64,11 @@ class Setup(CompetitionDetail):
     already_public: float | None = Field(description="The hidden share that earlier competitions published.")
     invitation: str | None
     teams_without_method: list[str] = Field(description="Publishing now would leave these unranked.")
+    delays: list[str] = Field(description="The outages that hold up its split, anchors, scores or results.")
+
+    @staticmethod
+    def resolve_delays(competition: Competition) -> list[str]:
+        return delays_in(competition.scope)
 
     @staticmethod
     def resolve_split_preview(competition: Competition) -> Preview | None:

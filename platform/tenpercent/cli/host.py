@@ -1,5 +1,6 @@
 """Commands for the server's host. Django is imported only once one of them runs."""
 
+import json
 import os
 from dataclasses import asdict
 from enum import StrEnum
@@ -61,7 +62,6 @@ def demo(
     notify(reading.report["notices"] if reading else [])
     made = prepare_demo(reading, ratings.name if ratings else "Generated ratings")
     notify(made.notices)
-    del reading
     logins = {"organizer": made.organizer, "participant": made.participant}
     text = "\n".join(
         [
@@ -75,7 +75,7 @@ def demo(
         ]
     )
     result = {"url": settings.PUBLIC_URL} | {role: asdict(login) for role, login in logins.items()}
-    serving.serve(listener, lambda: report(result, text, as_json=as_json))
+    serving.serve(listener, json.dumps(result) if as_json else text)
 
 
 @app.command()
@@ -100,7 +100,7 @@ def serve(
     if host in EVERYWHERE and not public_url:
         notify(["To reach the site under any other name or address, give that as --public-url."])
     text = f"tenpercent is running at {settings.PUBLIC_URL}/{_admin_advice()}"
-    serving.serve(listener, lambda: typer.echo(text))
+    serving.serve(listener, text)
 
 
 @app.command()
@@ -123,11 +123,7 @@ def run(
     with start.site():
         from tenpercent.ops import serving
 
-        if listener:
-            listener.set_inheritable(True)
-        serving.become(
-            serving.web_command(listener) if listener else serving.background_command(part, processes)
-        )
+        serving.run_part(part, listener, processes)
 
 
 def _admin_advice() -> str:

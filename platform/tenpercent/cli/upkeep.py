@@ -19,7 +19,9 @@ app = typer.Typer()
 def doctor(
     checks: Annotated[
         list[str] | None,
-        typer.Argument(help="Default: database, broker, storage, mail, scoring, training, errands and beat."),
+        typer.Argument(
+            help="Default: database, broker, storage, mail, scoring, training, errands, jobs and beat."
+        ),
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:

@@ -129,7 +129,7 @@ class Competition:
                 )
         pause = 0.05
         while wait and state["status"] in ("queued", "running"):
-            progress(1, "Waiting for the score")
+            progress(1, state["message"] or "Waiting for the score")
             time.sleep(pause := min(2, pause * 1.4))
             state = self.client.call("GET", f"submissions/{state['id']}")
         if state["status"] in ("refused", "failed"):

@@ -10,6 +10,12 @@ Commit = Callable[[], object]
 Queue = Literal["scoring", "training", "quick", "errands", "mail"]
 """Each has its own workers, so that a long fit or a dead mail server delays nothing else."""
 QUEUES: tuple[Queue, ...] = get_args(Queue)
+QUEUES_OF_PART: dict[str, tuple[Queue, ...]] = {
+    "scoring": ("scoring",),
+    "training": ("training", "quick"),
+    "errands": ("errands", "mail"),
+}
+"""The parts are what an operator starts."""
 
 
 class TryLater(Exception):

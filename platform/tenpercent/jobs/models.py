@@ -26,6 +26,7 @@ class Job(models.Model):
     progress = models.FloatField(default=0)
     step = models.CharField(max_length=200, blank=True)
     reason = models.TextField(blank=True)
+    outage = models.CharField(max_length=200, blank=True, default="", help_text="What its last try lacked.")
     created_at = models.DateTimeField(default=timezone.now)
     started_at = models.DateTimeField(null=True, help_text="Of its last attempt.")
     finished_at = models.DateTimeField(null=True, db_index=True)
@@ -35,6 +36,23 @@ class Job(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} {self.subject_id}"
+
+    @property
+    def delay(self) -> str:
+        """Why it waits, if that is for more than a worker."""
+        if self.state == self.State.QUEUED and self.outage:
+            return f"Waiting, because {self.outage}. It goes on by itself once that is mended."
+        return ""
+
+
+class LooseFile(models.Model):
+    """A stored file that has lately gained or lost its row, so that a crash may have left it astray."""
+
+    key = models.CharField(max_length=100)
+    noted_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return self.key
 
 
 UNFINISHED = (Job.State.QUEUED, Job.State.RUNNING)

@@ -7,7 +7,7 @@ from datetime import timedelta
 from celery import current_app
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
 from tenpercent.jobs.handlers import Handler
@@ -17,6 +17,7 @@ logger = logging.getLogger(__name__)
 
 # A worker that is rung for works until the queue is empty, so one ring for each worker is enough.
 MOST_RINGS = 8
+LAST_TURN = 1000
 
 
 def enqueue(handler: Handler, subject_id: int, scope: str, priority: int = 0) -> None:
@@ -36,6 +37,27 @@ def enqueue_all(handler: Handler, subject_ids: Iterable[int], scope: str, priori
 
 def jobs_of(handler: Handler, subject_id: int) -> QuerySet[Job]:
     return Job.objects.filter(kind=handler.kind, subject_id=subject_id)
+
+
+def delay_of(handler: Handler, subject_id: int) -> str:
+    """Why a subject's job waits, if that is for an outage."""
+    job = jobs_of(handler, subject_id).last()
+    return job.delay if job else ""
+
+
+def held_up() -> QuerySet[Job]:
+    return Job.objects.filter(state=Job.State.QUEUED).exclude(outage="")
+
+
+def delays_in(scope: str) -> list[str]:
+    outages = held_up().filter(scope=scope).order_by("outage").values_list("outage", flat=True).distinct()
+    return [Job(outage=outage).delay for outage in outages]
+
+
+def next_turn(handler: Handler, subject_ids: Iterable[int]) -> int:
+    """The priority that puts a job one round after those of these subjects, so that owners take turns."""
+    earlier = Job.objects.filter(kind=handler.kind, subject_id__in=subject_ids, state__in=UNFINISHED)
+    return min(earlier.aggregate(last=Max("priority", default=-1))["last"] + 1, LAST_TURN)
 
 
 def withdraw(handler: Handler, subject_id: int) -> None:
@@ -58,6 +80,13 @@ def ring(queue: str) -> None:
 def due_jobs(queue: str) -> QuerySet[Job]:
     """Jobs that wait for a worker, and jobs whose worker has stopped renewing its lease."""
     return Job.objects.filter(queue=queue, state__in=UNFINISHED, due_at__lte=timezone.now())
+
+
+def queues_with_work() -> set[str]:
+    at_hand = Job.objects.filter(
+        Q(state=Job.State.RUNNING) | Q(due_at__lte=timezone.now()), state__in=UNFINISHED
+    )
+    return set(at_hand.values_list("queue", flat=True).distinct())
 
 
 def ring_for_overdue(queue: str) -> None:

@@ -24,8 +24,8 @@ MAX_WAIT_SECONDS = 3600
 
 
 def work(queue: str) -> None:
-    """Run jobs until none is due."""
-    while lease := claim_next(queue):
+    """Run jobs until none is due. No long fit is begun while a short one waits."""
+    while lease := (queue == "training" and claim_next("quick")) or claim_next(queue):
         named = subject.set(f"job={lease.job.pk}")
         try:
             run(lease)
@@ -89,7 +89,7 @@ def _put_back_after_outage(lease: Lease, cause: str) -> None:
     while True:
         close_old_connections()
         try:
-            return _put_back(lease, lease.job.attempts - 1, wait=settings.JOB_LEASE_SECONDS / 2, reason=cause)
+            return _put_back(lease, lease.job.attempts - 1, wait=settings.JOB_LEASE_SECONDS / 2, outage=cause)
         except LeaseLost:
             Job.objects.filter(pk=lease.job.pk, attempts__gt=1).update(attempts=F("attempts") - 1)
             raise
@@ -99,9 +99,16 @@ def _put_back_after_outage(lease: Lease, cause: str) -> None:
         time.sleep(0.5)
 
 
-def _put_back(lease: Lease, attempts: int, *, wait: float = 0, reason: str = "") -> None:
+def _put_back(lease: Lease, attempts: int, *, wait: float = 0, reason: str = "", outage: str = "") -> None:
     due_at = timezone.now() + timedelta(seconds=wait)
-    lease.update(state=Job.State.QUEUED, lease=None, attempts=attempts, due_at=due_at, reason=reason)
+    lease.update(
+        state=Job.State.QUEUED,
+        lease=None,
+        attempts=attempts,
+        due_at=due_at,
+        reason=reason,
+        outage=outage[:200],
+    )
 
 
 @transaction.atomic

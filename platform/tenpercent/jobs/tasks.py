@@ -1,4 +1,7 @@
+from typing import Any
+
 from celery import shared_task
+from celery.signals import worker_ready
 from django.core.cache import cache
 from django.utils import timezone
 
@@ -12,6 +15,13 @@ LAST_SWEEP = "last-sweep"
 @shared_task(name="tenpercent.work")
 def work(queue: str) -> None:
     running.work(queue)
+
+
+@worker_ready.connect
+def _look_for_work(sender: Any, **_: object) -> None:
+    """The last worker may have taken a ring with it when it stopped."""
+    for queue in sender.app.amqp.queues.consume_from:
+        queueing.ring(queue)
 
 
 @shared_task(name="tenpercent.sweep")

@@ -7,7 +7,6 @@ import shutil
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -117,14 +116,7 @@ def _dump_tables(every: list[tables.Table], folder: Path) -> tuple[dict[str, Pat
     for table in every:
         with dumps[_member(table)].open("w", encoding="utf-8") as out:
             tables.dump(table, out)
-    return dumps, {key for table in every for key in _keys_in(table)}
-
-
-def _keys_in(table: tables.Table) -> Iterator[str]:
-    for field in table._meta.concrete_fields:
-        if isinstance(field, files.KeyField | files.KeysField):
-            for value in table._base_manager.values_list(field.name, flat=True):
-                yield from field.keys_in(value)
+    return dumps, {key for table in every for key in tables.keys_in(table)}
 
 
 def _copy(key: str, archive: zipfile.ZipFile) -> bool:

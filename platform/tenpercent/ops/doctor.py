@@ -4,6 +4,7 @@ import io
 import secrets
 import shutil
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,11 +21,12 @@ from django.utils import timezone
 
 from tenpercent import files
 from tenpercent.datasets.solutions import storage_has_solutions
-from tenpercent.jobs.handlers import QUEUES, Handler, Queue, register
+from tenpercent.jobs.handlers import QUEUES, QUEUES_OF_PART, Handler, Queue, register
 from tenpercent.jobs.models import UNFINISHED, Job
-from tenpercent.jobs.queueing import enqueue, jobs_of, withdraw
+from tenpercent.jobs.queueing import enqueue, held_up, jobs_of, withdraw
 from tenpercent.jobs.tasks import LAST_SWEEP
 from tenpercent.site.celery import app
+from tenpercent_scoring.wording import counted
 
 PATIENCE_SECONDS = 10
 FEWEST_FREE_BYTES = 200_000_000
@@ -128,7 +130,14 @@ def _mail() -> str:
         return f"{settings.EMAIL_HOST} accepts our connection"
 
 
-def _worker(queue: Queue) -> str:
+def _workers(part: str) -> str:
+    for queue in QUEUES_OF_PART[part]:
+        if not _answers(queue):
+            raise Unwell(f"no worker answered in {PATIENCE_SECONDS} s", _how_to_start(part))
+    return "a worker is alive"
+
+
+def _answers(queue: Queue) -> bool:
     roll_call, number = ROLL_CALLS[queue], secrets.randbits(62)
     busy = Job.objects.filter(queue=queue, state=Job.State.RUNNING).exclude(kind=roll_call.kind)
     leases = dict(busy.values_list("lease", "due_at"))
@@ -139,11 +148,16 @@ def _worker(queue: Queue) -> str:
 
     enqueue(roll_call, number, "site", priority=-2)
     try:
-        if not _comes_true(has_answered, PATIENCE_SECONDS):
-            raise Unwell(f"no worker answered in {PATIENCE_SECONDS} s", _how_to_start(queue))
+        return _comes_true(has_answered, PATIENCE_SECONDS)
     finally:
         withdraw(roll_call, number)
-    return "a worker is alive"
+
+
+def _jobs() -> str:
+    if outages := Counter(held_up().values_list("outage", flat=True)):
+        finding = "; ".join(f"{counted(n, 'job')} held up, because {why}" for why, n in outages.items())
+        raise Unwell(finding, "Mend that on the workers' host, whose log says more. The jobs then go on.")
+    return "none waits on an outage"
 
 
 def _beat() -> str:
@@ -177,6 +191,7 @@ CHECKS: dict[str, Check] = {
         _storage, "Check that TENPERCENT_HOME can be written, and any TENPERCENT_S3_* and AWS_* settings."
     ),
     "mail": Check(_mail, "Check the host, port, scheme and password in TENPERCENT_EMAIL_URL."),
-    **{str(queue): Check(partial(_worker, queue), needs=("database", "broker")) for queue in QUEUES},
+    **{part: Check(partial(_workers, part), needs=("database", "broker")) for part in QUEUES_OF_PART},
+    "jobs": Check(_jobs, needs=("database",)),
     "beat": Check(_beat, needs=("broker", "scoring")),
 }

@@ -16,6 +16,7 @@ from django.db import DataError, IntegrityError, connection, models
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
+from tenpercent.files import KeyField, KeysField
 from tenpercent_scoring.errors import InputError
 
 Migration = tuple[str, str]
@@ -24,8 +25,8 @@ Table = type[models.Model]
 BATCH = 2000
 REBUILT_APPS = ("auth", "contenttypes", "sessions")
 """Django refills the first two when it migrates, and people can sign in again."""
-SESSION_TABLES = ("accounts.SentForm",)
-"""Of no use without the sessions."""
+PASSING_TABLES = ("accounts.SentForm", "jobs.LooseFile")
+"""Of no use without the sessions, and the storage, that they are about."""
 
 
 @contextmanager
@@ -56,7 +57,7 @@ def tables_at(migrations: list[Migration]) -> list[Table]:
     return [
         table
         for table in every
-        if table._meta.app_label not in REBUILT_APPS and table._meta.label not in SESSION_TABLES
+        if table._meta.app_label not in REBUILT_APPS and table._meta.label not in PASSING_TABLES
     ]
 
 
@@ -133,3 +134,11 @@ def _require_known(loader: MigrationLoader, migrations: Iterable[Migration]) -> 
         raise InputError(
             f"This data is from a later version, with {'.'.join(unknown[0])}. Upgrade tenpercent."
         )
+
+
+def keys_in(table: Table) -> Iterator[str]:
+    """The stored files that its rows refer to."""
+    for field in table._meta.concrete_fields:
+        if isinstance(field, KeyField | KeysField):
+            for value in table._base_manager.values_list(field.name, flat=True):
+                yield from field.keys_in(value)

@@ -5,6 +5,7 @@ from contextlib import closing
 
 from celery import Celery
 from django.conf import settings
+from kombu.transport import TRANSPORT_ALIASES
 
 from tenpercent.jobs.handlers import QUEUES
 from tenpercent.site.start import use_settings
@@ -61,12 +62,9 @@ if settings.REDIS_URL:
         worker_prefetch_multiplier=1,
     )
 else:
-    from kombu.transport.sqlalchemy import Transport
-
-    # The transport rejects this as an option, and by default looks only once a second.
-    Transport.polling_interval = 0.05
+    TRANSPORT_ALIASES["embedded"] = "tenpercent.site.broker:Transport"
     app.conf.update(
-        broker_url=f"sqla+sqlite:///{settings.BROKER_FILE}",
+        broker_url=f"embedded+sqlite:///{settings.BROKER_FILE}",
         # With any limit, a polling worker that has reached it stalls for two seconds.
         worker_prefetch_multiplier=0,
     )

@@ -1,5 +1,8 @@
 import os
+import time
 import uuid
+from contextlib import suppress
+from datetime import timedelta
 from pathlib import Path
 from typing import IO, Any
 
@@ -20,6 +23,13 @@ class SyncedFolder(FileSystemStorage):
         for folder in Path(str(name)).parents:
             _sync(Path(self.location) / folder)
         return str(name)
+
+    def clear_drafts(self, age: timedelta) -> None:
+        """Delete what killed processes had begun to save."""
+        for draft in Path(self.location).glob("*/*.part"):
+            with suppress(FileNotFoundError):
+                if time.time() - draft.stat().st_mtime > age.total_seconds():
+                    draft.unlink()
 
     def stream(self, name: str, start: int = 0) -> IO[bytes]:
         stored = self.open(name)

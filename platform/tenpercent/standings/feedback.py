@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from tenpercent.competitions.models import Competition
+from tenpercent.jobs.models import Job
 from tenpercent.standings.replay import shown
 from tenpercent.submissions.models import PENDING, Status, Submission
 
@@ -25,6 +26,9 @@ class Feedback:
 def feedback(competition: Competition, submission: Submission) -> Feedback:
     status, message = Status(submission.status), submission.message
     quiz, test = submission.quiz_rmse, submission.test_rmse
+    if status in PENDING:
+        job = Job.objects.filter(kind="score", subject_id=submission.pk).last()
+        message = (job and job.delay) or message
     if quiz is None or test is None:
         return Feedback(submission, status, message)
     if competition.is_final:

@@ -1,7 +1,7 @@
 """Choosing the anchors, and the jobs that put them on the board."""
 
 from collections.abc import Collection
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
@@ -35,6 +35,13 @@ def cost_order(model: str) -> int:
     return 1 + list(MODELS).index(model)
 
 
+def _max_ratings_of_short_fit(model: str) -> int:
+    """Up to this size, a fit with its search takes seconds on two cores."""
+    if cost_order(model) <= cost_order("bias"):
+        return 10_000_000
+    return 2_000_000 if cost_order(model) < cost_order("neural") else 20_000
+
+
 def start(competition: Competition, anchor: Anchor) -> None:
     """Put an anchor back to waiting. Its job follows as soon as there is a split."""
     files.discard_on_commit(anchor.predictions_key, anchor.space_key)
@@ -43,10 +50,12 @@ def start(competition: Competition, anchor: Anchor) -> None:
     anchor.save()
     if competition.prepared_split_id is None:
         withdraw(_handler(anchor), anchor.pk)
+    elif anchor.file_key:
+        restart(MARK, anchor.pk, competition.scope)
     else:
-        restart(
-            _handler(anchor), anchor.pk, competition.scope, 0 if anchor.file_key else cost_order(anchor.name)
-        )
+        is_short = competition.split.counts["train"] <= _max_ratings_of_short_fit(anchor.name)
+        handler = replace(TRAIN, queue="quick") if is_short else TRAIN
+        restart(handler, anchor.pk, competition.scope, cost_order(anchor.name))
 
 
 def start_over(competition: Competition, anchor: Anchor) -> None:

@@ -10,7 +10,7 @@ from tenpercent.competitions.locking import locked
 from tenpercent.competitions.models import Competition
 from tenpercent.jobs.handlers import HANDLERS
 from tenpercent.jobs.models import Job
-from tenpercent.jobs.queueing import enqueue_all, restart
+from tenpercent.jobs.queueing import LAST_TURN, enqueue_all, restart
 from tenpercent.refusals import Invalid, Refusal
 from tenpercent.submissions.models import Status
 from tenpercent.workflows import anchoring, preparing
@@ -60,7 +60,7 @@ def rescore(competition: Competition, organizer: Account, submission_id: int | N
             chosen = chosen.filter(pk=submission_id)
         ids = list(chosen.values_list("pk", flat=True))
         chosen.update(is_rescoring=True)
-        enqueue_all(SCORE, ids, competition.scope, priority=1)
+        enqueue_all(SCORE, ids, competition.scope, priority=LAST_TURN + 1)
         which = "every submission" if submission_id is None else f"submission {submission_id}"
         record(competition.scope, organizer, f"rescored {which}")
         return len(ids)

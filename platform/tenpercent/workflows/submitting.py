@@ -18,10 +18,10 @@ from tenpercent.competitions.locking import locked
 from tenpercent.competitions.models import Competition
 from tenpercent.competitions.reuse import require_not_withheld
 from tenpercent.filenames import plain_name
-from tenpercent.jobs.queueing import enqueue
+from tenpercent.jobs.queueing import enqueue, next_turn
 from tenpercent.refusals import Forbidden, TooLarge
 from tenpercent.submissions.arrivals import arrival
-from tenpercent.submissions.models import COUNTED, NOTE_LENGTH, Status, Submission
+from tenpercent.submissions.models import COUNTED, NOTE_LENGTH, PENDING, Status, Submission
 from tenpercent.submissions.quota import require_few_refusals, require_quota
 from tenpercent.teams.models import Team
 from tenpercent.workflows.access import Visit, team_under_lock
@@ -76,7 +76,8 @@ def _accept(competition_id: int, account: Account, draft: Submission) -> Submiss
         draft.competition, draft.team = competition, team
         draft.save()
         draft.charged_to.add(*team.memberships.values_list("account", flat=True))
-        enqueue(SCORE, draft.pk, competition.scope)
+        pending = team.submissions.filter(status__in=PENDING).values_list("pk", flat=True)
+        enqueue(SCORE, draft.pk, competition.scope, priority=next_turn(SCORE, pending))
         return draft
 
 

@@ -10,6 +10,7 @@ from tenpercent.competitions import reuse
 from tenpercent.competitions.models import Admission, Phase
 from tenpercent.competitions.probing import blind_probing
 from tenpercent.jobs.models import Job
+from tenpercent.jobs.queueing import delays_in
 from tenpercent.standings.prize import best_gain_on_the_probe, leader_past_the_line
 from tenpercent.submissions.models import PENDING
 from tenpercent.web.forms.setup import DeadlinesForm, NamingForm, OpeningForm
@@ -53,6 +54,7 @@ def dashboard(request: HttpRequest, here: Visit, organizer: Account) -> HttpResp
         failures=closing.failures_in_the_way(competition).count(),
         without_method=closing.teams_without_method(competition),
         asking=competition.admissions.filter(state=Admission.State.ASKED).count(),
+        delays=delays_in(competition.scope),
         failed_jobs=Job.objects.filter(scope=competition.scope, state=Job.State.FAILED)
         .exclude(kind=SCORE.kind)
         .count(),

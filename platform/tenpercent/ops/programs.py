@@ -1,0 +1,30 @@
+"""What each part of the site runs: gunicorn, a Celery worker for each queue, or beat."""
+
+from tenpercent.jobs.handlers import QUEUES_OF_PART
+from tenpercent.ops.supervisor import Program
+
+CELERY = ("celery", "--quiet", "--app", "tenpercent.site.celery")
+MAX_WORKER_KILOBYTES = 220_000
+"""A process that has grown past this is replaced once its queue is empty, which gives the memory back."""
+
+
+def programs_of(part: str, listener: int = 0, processes: int | None = None) -> list[Program]:
+    """`processes` is for the first of a part's queues. The second has one."""
+    if part == "web":
+        options = ("--bind", f"fd://{listener}", "--config", "python:tenpercent.site.gunicorn")
+        return [Program(part, ["gunicorn", "tenpercent.site.wsgi", *options])]
+    if part == "beat":
+        return [Program(part, [*CELERY, "beat", "--loglevel", "warning"])]
+    counts = (processes or (2 if part == "scoring" else 1), 1)
+    return [
+        Program(queue, _worker(queue, count), is_nice=part == "training")  # pages and scores come first
+        for queue, count in zip(QUEUES_OF_PART[part], counts, strict=False)
+    ]
+
+
+def _worker(queue: str, processes: int) -> list[str]:
+    return [
+        *(*CELERY, "worker", "--queues", queue, "--hostname", f"{queue}@%h"),
+        *("--concurrency", str(processes), "--max-memory-per-child", str(MAX_WORKER_KILOBYTES)),
+        *("--without-gossip", "--without-mingle", "--without-heartbeat", "--loglevel", "warning"),
+    ]

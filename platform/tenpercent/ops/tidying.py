@@ -1,0 +1,59 @@
+"""Clearing away what nobody needs any more: expired sessions, finished jobs and stray files."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import timedelta
+from itertools import chain
+
+from django.apps import apps
+from django.core.cache import cache
+from django.core.files.storage import storages
+from django.core.management import call_command
+from django.db import DatabaseError
+from django.dispatch import receiver
+from django.utils import timezone
+
+from tenpercent import files
+from tenpercent.jobs.handlers import CHORES
+from tenpercent.jobs.models import Job, LooseFile
+from tenpercent.ops.tables import keys_in
+from tenpercent.site.folder import SyncedFolder
+
+EVERY_SECONDS = 3600
+KEEP_JOBS = timedelta(days=7)
+KEEP_STRAYS = timedelta(days=2)
+"""Longer than any job takes from storing a file to committing its row."""
+MAX_STRAYS_AT_ONCE = 500
+
+
+@receiver(files.loosened)
+def _note(keys: Iterable[str], **_: object) -> None:
+    with suppress(DatabaseError):  # the storage works without the database, as `doctor` needs
+        LooseFile.objects.bulk_create(LooseFile(key=key) for key in keys if key)
+
+
+def tidy() -> None:
+    if cache.add("is-tidy", True, EVERY_SECONDS):
+        call_command("clearsessions")
+        # A failed job stays, since it can be retried.
+        Job.objects.filter(state=Job.State.DONE, finished_at__lt=timezone.now() - KEEP_JOBS).delete()
+        clear_stray_files()
+        if isinstance(storage := storages["default"], SyncedFolder):
+            storage.clear_drafts(KEEP_STRAYS)
+
+
+def clear_stray_files() -> None:
+    """Only files that this database has noted. Started on the wrong database, a site thus deletes nothing."""
+    due = LooseFile.objects.filter(noted_at__lt=timezone.now() - KEEP_STRAYS)
+    if not (notes := dict(due.values_list("pk", "key"))):
+        return
+    strays = {*notes.values()}.difference(chain.from_iterable(map(keys_in, apps.get_models())))
+    for key in sorted(strays)[:MAX_STRAYS_AT_ONCE]:
+        files.delete(key)
+        strays.remove(key)
+    done = [pk for pk, key in notes.items() if key not in strays]
+    for start in range(0, len(done), MAX_STRAYS_AT_ONCE):
+        due.filter(pk__in=done[start : start + MAX_STRAYS_AT_ONCE]).delete()
+
+
+CHORES.append(tidy)
