@@ -1,7 +1,7 @@
 import pytest
 from celery import current_app
 from django.utils import timezone
-from tests.support.world import later, raising
+from tests.support.world import client_of, later, raising
 
 from tenpercent.jobs import queueing, running
 from tenpercent.jobs.leases import LeaseLost, claim_next
@@ -92,15 +92,18 @@ def test_teams_take_turns_at_the_scorers(world):
 def test_an_outage_is_named_to_the_team_and_the_organizers_until_it_ends(world, submission, monkeypatch):
     monkeypatch.setattr(running, "close_old_connections", lambda: None)
     pages = [
-        (world.tab(submission.account), f"/c/{world.competition.slug}/submissions/"),
-        (world.tab(world.organizer), f"/c/{world.competition.slug}/manage/"),
-        (world.tab(world.organizer), f"/c/{world.competition.slug}/manage/jobs/"),
+        ("submissions/", submission.account),
+        ("manage/", world.organizer),
+        ("manage/jobs/", world.organizer),
     ]
+
+    def texts():
+        return [client_of(account).get(f"/c/prize/{path}").text for path, account in pages]
+
     with monkeypatch.context() as outage:
         outage.setattr(scoring, "mark", raising(OSError("a secret path")))
         work("scoring")
-    texts = [tab.client.get(path).text for tab, path in pages]
-    assert all("Waiting, because the" in text and "secret path" not in text for text in texts)
+    assert all("Waiting, because the" in text and "secret path" not in text for text in texts())
     with later(minutes=1):
         work("scoring")
-    assert not any("Waiting, because" in tab.client.get(path).text for tab, path in pages)
+    assert not any("Waiting, because" in text for text in texts())
