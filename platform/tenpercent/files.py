@@ -18,6 +18,7 @@ from django.db import models, transaction
 from django.dispatch import Signal
 
 from tenpercent.scratch import scratch_folder
+from tenpercent_scoring.disks import writing_in
 from tenpercent_scoring.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -68,7 +69,7 @@ def put_back(key: str, content: IO[bytes]) -> None:
     if not re.fullmatch(r"[a-z]+/[0-9a-f]{32}", key):
         raise ValueError(f"{key!r} is not the key of a stored file")
     # The key may be in use, so all of the content has to be read, and so checked, before it is replaced.
-    with tempfile.TemporaryFile(dir=settings.SCRATCH) as whole:
+    with writing_in(settings.SCRATCH), tempfile.TemporaryFile(dir=settings.SCRATCH) as whole:
         shutil.copyfileobj(content, whole, 1 << 20)
         default_storage.save(key, whole)
 

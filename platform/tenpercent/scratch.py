@@ -9,12 +9,14 @@ from pathlib import Path
 
 from django.conf import settings
 
+from tenpercent_scoring.disks import writing_in
+
 SCRATCH_SECONDS = 2 * 24 * 3600
 
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(dir=settings.SCRATCH) as folder:
+    with writing_in(settings.SCRATCH), tempfile.TemporaryDirectory(dir=settings.SCRATCH) as folder:
         yield Path(folder)
 
 

@@ -17,7 +17,7 @@ MESSAGES = {
     405: "This address does not take that method.",
     416: "That range is outside the file.",
     500: "The platform failed, and has logged why. Please try again.",
-    503: "A part of the site is out of reach. Try again shortly: sending a file twice costs no quota.",
+    503: "A part of the site is out of reach. Please try again in a moment.",
 }
 
 

@@ -1,5 +1,6 @@
 """One zip archive of the database at one moment, and of the files that it then refers to."""
 
+import fcntl
 import io
 import json
 import os
@@ -7,24 +8,28 @@ import shutil
 import tempfile
 import zipfile
 import zlib
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from django.conf import settings
 from django.core.management import call_command
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, OperationalError, connection, transaction
 from django.utils import timezone
 
 from tenpercent import files
 from tenpercent.ops import tables
-from tenpercent.scratch import scratch_folder
+from tenpercent.outages import full_folder
+from tenpercent_scoring.disks import writing_in
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.progress import Progress, silent
 
 FORMAT = "tenpercent backup 1"
 MANIFEST = "manifest.json"
+DRAFT_PREFIX, DRAFT_SUFFIX = ".tenpercent-backup-", ".part"
 
 
 @dataclass(frozen=True)
@@ -36,23 +41,22 @@ class Contents:
 
 
 def back_up(path: Path, progress: Progress = silent) -> Contents:
+    """Write the archive. Nothing is written outside its folder, so the home's disk may be full."""
     if path.exists():
         raise InputError(f"{path} already exists, and is not overwritten.")
     if not path.parent.is_dir():
         raise InputError(f"There is no folder {path.parent}.")
+    _connect()
     if not tables.latest_migrations():
         raise InputError(f"There is no site to back up in {settings.HOME}, or at DATABASE_URL.")
-    # A temporary file is its owner's alone from the start, and gets its name only once it is whole.
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    try:
-        with os.fdopen(descriptor, "wb") as out, scratch_folder() as folder:
-            with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-                manifest = _fill(archive, folder, progress)
-            out.flush()
-            os.fsync(descriptor)
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+    _clear_abandoned_drafts(path.parent)
+    with (
+        writing_in(path.parent),
+        _draft_of(path) as out,
+        zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        tempfile.TemporaryFile("w+", encoding="utf-8", dir=path.parent) as rows,
+    ):
+        manifest = _fill(archive, rows, progress)
     return _contents(manifest)
 
 
@@ -82,7 +86,48 @@ def restore(path: Path, progress: Progress = silent) -> Contents:
     return _contents(manifest)
 
 
-def _fill(archive: zipfile.ZipFile, folder: Path, progress: Progress) -> dict[str, Any]:
+def _connect() -> None:
+    """Open the database, even if it is a stopped site's SQLite file on a full disk."""
+    try:
+        connection.ensure_connection()
+    except OperationalError as error:
+        if not full_folder(error):
+            raise
+        # There is no room for the index that processes share. A process that is alone keeps it in memory.
+        options = connection.settings_dict["OPTIONS"]
+        options["init_command"] = f"PRAGMA locking_mode=EXCLUSIVE; {options['init_command']}"
+        connection.ensure_connection()
+
+
+@contextmanager
+def _draft_of(path: Path) -> Iterator[IO[bytes]]:
+    """A file that is its owner's alone, is locked while it is written, and gets its name once it is whole."""
+    while True:
+        descriptor, draft = tempfile.mkstemp(DRAFT_SUFFIX, DRAFT_PREFIX, path.parent)
+        try:
+            with os.fdopen(descriptor, "wb") as out:
+                with suppress(OSError):  # where there are no locks, no draft is cleared either
+                    fcntl.flock(out, fcntl.LOCK_EX)
+                if not Path(draft).exists():  # another backup cleared it before it was locked
+                    continue
+                yield out
+                out.flush()
+                os.fsync(descriptor)
+                Path(draft).replace(path)
+                return
+        finally:
+            Path(draft).unlink(missing_ok=True)
+
+
+def _clear_abandoned_drafts(folder: Path) -> None:
+    """Remove what killed backups left. A lock ends with its process, so a running one's draft stays."""
+    for draft in folder.glob(f"{DRAFT_PREFIX}*{DRAFT_SUFFIX}"):
+        with suppress(OSError), draft.open("r+b") as held:
+            fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            draft.unlink()
+
+
+def _fill(archive: zipfile.ZipFile, rows: IO[str], progress: Progress) -> dict[str, Any]:
     """Files never change, but the site may delete one before it is copied. Then a later moment is taken."""
     copied: set[str] = set()
     gone: set[str] = set()
@@ -90,15 +135,17 @@ def _fill(archive: zipfile.ZipFile, folder: Path, progress: Progress) -> dict[st
         with tables.snapshot():
             taken_at, migrations = timezone.now(), tables.latest_migrations()
             every = tables.tables_at(migrations)
-            (dumps, keys), last_ids = _dump_tables(every, folder), tables.last_ids(every)
+            (counts, keys), last_ids = _dump_tables(every, rows), tables.last_ids(every)
         known_gone, wanted = len(gone), sorted(keys - copied - gone)
         for done, key in enumerate(wanted):
             progress(done / len(wanted), "Copying files")
             (copied if _copy(key, archive) else gone).add(key)
         if len(gone) == known_gone:
             break
-    for name, dump in dumps.items():
-        archive.write(dump, name)
+    rows.seek(0)
+    for name, count in counts.items():
+        with io.TextIOWrapper(archive.open(name, "w", force_zip64=True), "utf-8") as member:
+            member.writelines(islice(rows, count))
     manifest = {
         "format": FORMAT,
         "taken_at": taken_at.isoformat(timespec="seconds"),
@@ -111,12 +158,13 @@ def _fill(archive: zipfile.ZipFile, folder: Path, progress: Progress) -> dict[st
     return manifest
 
 
-def _dump_tables(every: list[tables.Table], folder: Path) -> tuple[dict[str, Path], set[str]]:
-    dumps = {_member(table): folder / table._meta.db_table for table in every}
+def _dump_tables(every: list[tables.Table], rows: IO[str]) -> tuple[dict[str, int], set[str]]:
+    """Write one table after another. Returns how many rows each has, and the keys of the files they name."""
+    rows.seek(0)
     for table in every:
-        with dumps[_member(table)].open("w", encoding="utf-8") as out:
-            tables.dump(table, out)
-    return dumps, {key for table in every for key in tables.keys_in(table)}
+        tables.dump(table, rows)
+    counts = {_member(table): table._base_manager.count() for table in every}
+    return counts, {key for table in every for key in tables.keys_in(table)}
 
 
 def _copy(key: str, archive: zipfile.ZipFile) -> bool:

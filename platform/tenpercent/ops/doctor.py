@@ -119,8 +119,17 @@ def wrong_storage() -> tuple[str, str] | None:
 
 
 def _is_public(key: str) -> bool:
-    endpoint = files.storage().bucket.meta.client.meta.endpoint_url
-    return httpx.get(f"{endpoint}/{settings.S3_BUCKET}/{key}").status_code == HTTPStatus.OK
+    """Ask for a stored file with no credentials. Only a refusal shows that the bucket is private."""
+    client = files.storage().bucket.meta.client
+    signed = client.generate_presigned_url("get_object", {"Bucket": settings.S3_BUCKET, "Key": key})
+    answer = httpx.get(signed.partition("?")[0])
+    is_refused = answer.status_code in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
+    if not answer.is_success and not is_refused:
+        raise Unwell(
+            f"cannot tell whether the bucket is private: a request with no key got {answer.status_code}",
+            "Check TENPERCENT_S3_ENDPOINT and AWS_DEFAULT_REGION, and that the bucket has no public access.",
+        )
+    return answer.is_success
 
 
 def _mail() -> str:

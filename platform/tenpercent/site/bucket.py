@@ -1,10 +1,11 @@
 """Files in a private S3 bucket, which fails in the ways that a folder does."""
 
+import io
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import IO, Any, NoReturn, cast
+from typing import IO, Any, NoReturn
 
 from boto3.exceptions import Boto3Error
 from botocore.config import Config
@@ -12,6 +13,7 @@ from botocore.exceptions import BotoCoreError, ClientError
 from django.conf import settings
 from django.core.files import File
 from storages.backends.s3 import S3Storage
+from urllib3.exceptions import HTTPError
 
 from tenpercent.site import gunicorn
 
@@ -20,9 +22,36 @@ from tenpercent.site import gunicorn
 def _as_os_errors() -> Iterator[None]:
     try:
         yield
-    except (ClientError, BotoCoreError, Boto3Error) as error:
-        is_missing = isinstance(error, ClientError) and error.response["Error"]["Code"] == "NoSuchKey"
-        raise (FileNotFoundError if is_missing else OSError)(str(error)) from error
+    except (ClientError, BotoCoreError, Boto3Error, HTTPError) as error:
+        raise (FileNotFoundError if _is_missing(error) else OSError)(str(error)) from error
+
+
+def _is_missing(error: Exception) -> bool:
+    """The answer to a HEAD has no body to name its error. Any other bare 404 may be a proxy's."""
+    if not isinstance(error, ClientError):
+        return False
+    code = error.response.get("Error", {}).get("Code")
+    return bool(code == "NoSuchKey" or (code == "404" and error.operation_name == "HeadObject"))
+
+
+class _Body(io.RawIOBase):
+    """An object as it arrives. A transfer that breaks off raises `OSError`."""
+
+    def __init__(self, body: IO[bytes]) -> None:
+        self._body = body
+
+    def readable(self) -> bool:
+        return True
+
+    @_as_os_errors()
+    def readinto(self, buffer: Any) -> int:
+        data = self._body.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+    def close(self) -> None:
+        self._body.close()
+        super().close()
 
 
 class Bucket(S3Storage):  # type: ignore[misc]
@@ -45,7 +74,7 @@ class Bucket(S3Storage):  # type: ignore[misc]
     def stream(self, name: str, start: int = 0) -> IO[bytes]:
         part = {"Range": f"bytes={start}-"} if start else {}
         answer = self.bucket.meta.client.get_object(Bucket=self.bucket_name, Key=name, **part)
-        return cast(IO[bytes], answer["Body"])
+        return io.BufferedReader(_Body(answer["Body"]))
 
     @_as_os_errors()
     def _open(self, name: str, mode: str = "rb") -> "File[bytes]":

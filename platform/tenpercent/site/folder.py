@@ -8,6 +8,8 @@ from typing import IO, Any
 
 from django.core.files.storage import FileSystemStorage
 
+from tenpercent_scoring.disks import writing_in
+
 
 class SyncedFolder(FileSystemStorage):
     """A folder whose files appear whole or not at all, and are on the disk by the time `save` returns."""
@@ -15,8 +17,9 @@ class SyncedFolder(FileSystemStorage):
     def save(self, name: str | None, content: IO[Any], max_length: int | None = None) -> str:
         draft = f"{name}.{uuid.uuid4().hex}.part"
         try:
-            super().save(draft, content)
-            _sync(Path(self.path(draft)))
+            with writing_in(self.location):
+                super().save(draft, content)
+                _sync(Path(self.path(draft)))
             Path(self.path(draft)).replace(self.path(str(name)))
         finally:
             self.delete(draft)

@@ -7,11 +7,13 @@ from django.core.exceptions import ImproperlyConfigured
 
 from tenpercent.site import gunicorn
 from tenpercent.site.home import make_home, secret_key
+from tenpercent_scoring.disks import use_work_folder
 
 env = environ.Env()
 
 HOME = make_home()
 SCRATCH = HOME / "scratch"
+use_work_folder(SCRATCH)
 DEBUG = env.bool("TENPERCENT_DEBUG", False)
 S3_BUCKET = env.str("TENPERCENT_S3_BUCKET", "")
 SECRET_KEY = env.str("TENPERCENT_SECRET_KEY", "")
@@ -24,6 +26,8 @@ METRICS_TOKEN = env.str("TENPERCENT_METRICS_TOKEN", "")
 
 PUBLIC_URL = env.str("TENPERCENT_PUBLIC_URL", "http://127.0.0.1:8000").rstrip("/")
 _public = urlsplit(PUBLIC_URL)
+if _public.scheme not in ("http", "https") or not _public.hostname or any(_public[2:]):
+    raise ImproperlyConfigured("The public URL has to look like https://prize.example.org, with no path")
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", _public.hostname]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 _is_behind_tls = _public.scheme == "https"

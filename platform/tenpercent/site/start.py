@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 
+from tenpercent.site.home import default_home
+from tenpercent_scoring.disks import writing_in
 from tenpercent_scoring.errors import InputError
 
 EXTRAS = (
@@ -27,19 +29,26 @@ def manage(arguments: list[str]) -> None:
 
 @contextmanager
 def site() -> Iterator[None]:
-    """Load the apps. What is wrong with the settings or the database becomes a plain message."""
+    """Load the apps. What is wrong with the settings, the database or a disk becomes a plain message."""
     import django
     from django.core.exceptions import ImproperlyConfigured
     from django.db import OperationalError
 
+    from tenpercent.outages import full_folder
+
     use_settings()
     _require_extras()
     try:
-        django.setup()
+        with writing_in(os.environ.get("TENPERCENT_HOME") or default_home()):
+            django.setup()
         yield
     except ImproperlyConfigured as error:
         raise InputError(f"{error}.") from None
-    except OperationalError as error:
+    except (OperationalError, OSError) as error:
+        if folder := full_folder(error):
+            raise InputError(f"The disk of {folder} is full. Make room there, and try again.") from None
+        if isinstance(error, OSError):
+            raise
         raise InputError(f"The database cannot be used: {error}") from None
 
 

@@ -13,7 +13,7 @@ from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from tenpercent.accounts.throttling import count_attempt
-from tenpercent.outages import is_outage
+from tenpercent.outages import cause_of, is_outage
 from tenpercent.refusals import Forbidden, Invalid, Refusal
 from tenpercent.uploads import body_length
 from tenpercent.web.repeats import Repeat, claim_form
@@ -69,7 +69,7 @@ class ClaimFormMiddleware(MiddlewareMixin):
 
 class OutageMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        return _outage_page(error) if is_outage(error) else None
+        return _outage_page(request, error) if is_outage(error) else None
 
 
 class RefusalMiddleware(MiddlewareMixin):
@@ -98,7 +98,7 @@ def _page_if_stopped(request: HttpRequest, check: Callable[[], None]) -> HttpRes
     except Exception as error:
         if not is_outage(error):
             raise
-        return _outage_page(error)
+        return _outage_page(request, error)
     return None
 
 
@@ -110,7 +110,14 @@ def _refusal_page(request: HttpRequest, refusal: Refusal) -> HttpResponse:
     return response
 
 
-def _outage_page(error: Exception) -> HttpResponse:
+def _outage_page(request: HttpRequest, error: Exception) -> HttpResponse:
     logger.error("A server or the disk is out", exc_info=error)
+    message = f"The site cannot do this just now, because {cause_of(error)}. Please try again in a moment."
+    route = request.resolver_match.url_name if request.resolver_match else None
+    if request.method == "POST" and route in ("upload", "submit"):
+        message += " Sending the same file twice costs no quota."
+    headers = {"Retry-After": "5"}
+    if request.path.startswith("/api/"):
+        return JsonResponse({"message": message}, status=503, headers=headers)
     # Without the request, whose account would have to come from the database.
-    return HttpResponse(render_to_string("503.html"), status=503, headers={"Retry-After": "5"})
+    return HttpResponse(render_to_string("503.html", {"reason": message}), status=503, headers=headers)
