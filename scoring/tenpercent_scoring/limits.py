@@ -1,6 +1,6 @@
 """How much a file may hold. Each limit is far above real use, and bounds what a hostile file can cost."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 MB = 1_000_000
 GB = 1_000 * MB
@@ -8,8 +8,13 @@ GB = 1_000 * MB
 MAX_NESTING = 4
 MAX_LINE_BYTES = MB
 MAX_COLUMNS = 2_000
+MAX_SHEETS = 256
 MAX_SHEET_CELLS = 20_000_000
 MAX_JSON_DOCUMENT_BYTES = 64 * MB
+MAX_XZ_MEMORY_BYTES = 128 * MB
+
+BASE_BYTES, BASE_CELLS, BASE_PARTS = 4 * MB, 1_000_000, 256
+"""What even the smallest job may take. Spark writes 200 parts, however few the rows."""
 
 
 @dataclass(frozen=True)
@@ -18,25 +23,60 @@ class Limits:
     unpacked_bytes: int
     members: int
     rows: int
+    cells: int
+    """In a format that can describe many with a few bytes: a workbook, Parquet or JSON."""
+    parts: int
     expansion: int | None = None
     """How many times its own size a file may unpack to, where nothing else says what size to expect."""
 
-    def unpacked_bytes_for(self, file_bytes: int) -> int:
+    def for_file(self, file_bytes: int) -> "Limits":
+        """The limits for a file of this size as it was given, however often it is packed."""
         if self.expansion is None:
-            return self.unpacked_bytes
-        return min(self.unpacked_bytes, 64 * MB + self.expansion * file_bytes)
+            return self
+        return replace(
+            self,
+            unpacked_bytes=min(self.unpacked_bytes, BASE_BYTES + self.expansion * file_bytes),
+            cells=min(self.cells, BASE_CELLS + self.expansion * file_bytes),
+            expansion=None,
+        )
+
+    def for_part(self, share: float) -> "Limits":
+        """The parts of one table divide its limits among them."""
+        return replace(self, unpacked_bytes=int(share * self.unpacked_bytes), cells=int(share * self.cells))
 
 
 DATASET_LIMITS = Limits(
-    file_bytes=64 * GB, unpacked_bytes=128 * GB, members=50_000, rows=2**31 - 1, expansion=100
+    file_bytes=64 * GB,
+    unpacked_bytes=128 * GB,
+    members=50_000,
+    rows=2**31 - 1,
+    cells=128 * GB,
+    parts=50_000,
+    expansion=100,
+)
+ROSTER_LIMITS = Limits(
+    file_bytes=32 * MB,
+    unpacked_bytes=64 * MB,
+    members=1_000,
+    rows=100_000,
+    cells=5_000_000,
+    parts=BASE_PARTS,
+    expansion=30,
 )
 
 
 def max_prediction_bytes(rows: int) -> int:
     """A plain row takes about 28 bytes; the wordiest that common tools write take about 150."""
-    return 4 * MB + 256 * rows
+    return BASE_BYTES + 256 * rows
 
 
 def prediction_limits(rows: int) -> Limits:
     size = max_prediction_bytes(rows)
-    return Limits(file_bytes=size, unpacked_bytes=size, members=2_000, rows=2 * rows + 100_000)
+    return Limits(
+        file_bytes=size,
+        unpacked_bytes=size,
+        members=2_000,
+        rows=2 * rows + 100_000,
+        cells=BASE_CELLS + 32 * rows,
+        parts=BASE_PARTS + rows // 1_000,
+    )

@@ -1,6 +1,7 @@
 """Finding the table inside folders, archives and compressed files, which are known by their content."""
 
 import bz2
+import copy
 import gzip
 import io
 import lzma
@@ -10,14 +11,15 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any, BinaryIO
 
+from tenpercent_scoring.disks import work_folder, writing_in
 from tenpercent_scoring.errors import InputError
-from tenpercent_scoring.limits import MAX_NESTING, MB
+from tenpercent_scoring.limits import MAX_NESTING, MAX_XZ_MEMORY_BYTES, MB, Limits
 from tenpercent_scoring.reading.kinds import Kind
 from tenpercent_scoring.reading.members import NoSuchMemberError, choose_members
 from tenpercent_scoring.wording import megabytes, printable
@@ -25,10 +27,18 @@ from tenpercent_scoring.wording import megabytes, printable
 Source = Path | BinaryIO
 Opener = Callable[[], Any]
 
+
+def _open_xz(stream: IO[bytes]) -> Any:
+    """An xz file says how much memory to set aside for it, and `lzma.open` takes no limit."""
+    lzma.LZMADecompressor(memlimit=MAX_XZ_MEMORY_BYTES).decompress(stream.read(2048), 1)
+    stream.seek(0)
+    return lzma.open(stream)
+
+
 _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
-    rb"\xfd7zXZ\x00": lzma.open,
+    rb"\xfd7zXZ\x00": _open_xz,
 }
 _DAMAGE = (
     EOFError,
@@ -40,6 +50,8 @@ _DAMAGE = (
     tarfile.TarError,
 )
 _ZIP_DIRECTORY_BYTES_A_MEMBER = 400
+# zipfile unpacks all the LZMA data that it reads at once, which can be 7,000 times as much.
+_PIECE_BYTES = 8192
 
 
 @dataclass(frozen=True)
@@ -50,6 +62,15 @@ class Member:
     stream: IO[bytes]
     start: int
     size: int
+    limits: Limits
+
+    def check_cells(self, cells: int, ceiling: int | None = None) -> None:
+        if cells > (limit := min(self.limits.cells, ceiling or self.limits.cells)):
+            raise InputError(f"{self.name} spans more than the limit of {limit:,} cells.")
+
+    def check_unpacked_bytes(self, size: int) -> None:
+        if size > self.limits.unpacked_bytes:
+            raise unpacks_too_large(self.name, self.limits.unpacked_bytes)
 
     def read(self, offset: int, count: int) -> bytes:
         self.stream.seek(self.start + offset)
@@ -91,17 +112,23 @@ def unpack(source: Source, name: str | None, kind: Kind) -> Iterator[list[Member
     """Yields the one file that holds the table, or its parts in order. Names never become paths."""
     name = printable(name or (source.name if isinstance(source, Path) else "") or "The file", 120)
     with ExitStack() as stack:
-        scratch = stack.enter_context(SpooledTemporaryFile(16 * MB))
+        scratch = stack.enter_context(SpooledTemporaryFile(16 * MB, dir=str(work_folder())))
         if isinstance(source, Path) and source.is_dir():
-            unpacker = _Unpacker(kind, scratch, kind.limits.unpacked_bytes)
-            yield unpacker.choose(name, _folder_entries(source), 0)
+            yield _sharing_limits(
+                _Unpacker(kind, scratch, kind.limits).choose(name, _folder_entries(source), 0)
+            )
             return
         stream = stack.enter_context(_open_path(source, name)) if isinstance(source, Path) else source
         stream.seek(0, io.SEEK_END)
-        file = Member(name, stream, 0, stream.tell())
+        file = Member(name, stream, 0, stream.tell(), kind.limits.for_file(stream.tell()))
         if file.size > kind.limits.file_bytes:
             raise InputError(f"{name} is larger than the limit of {megabytes(kind.limits.file_bytes)}.")
-        yield _Unpacker(kind, scratch, kind.limits.unpacked_bytes_for(file.size)).expand(file, 0)
+        yield _sharing_limits(_Unpacker(kind, scratch, file.limits).expand(file, 0))
+
+
+def _sharing_limits(parts: list[Member]) -> list[Member]:
+    total = max(1, sum(part.size for part in parts))
+    return [replace(part, limits=part.limits.for_file(total).for_part(part.size / total)) for part in parts]
 
 
 def _open_path(path: Path, name: str) -> IO[bytes]:
@@ -131,6 +158,9 @@ def damage_reported(name: str) -> Iterator[None]:
             raise  # the disk's fault, such as being full, and not the file's
         if "password" in str(error):
             raise InputError(f"{name} is protected by a password. Pack it again without one.") from error
+        if "Memory usage limit" in str(error):
+            limit = megabytes(MAX_XZ_MEMORY_BYTES)
+            raise InputError(f"{name} needs more than the limit of {limit} of memory to unpack.") from error
         raise InputError(f"{name} is damaged or truncated, and cannot be unpacked.") from error
 
 
@@ -138,8 +168,9 @@ def damage_reported(name: str) -> Iterator[None]:
 class _Unpacker:
     kind: Kind
     scratch: IO[bytes]
-    room: int
+    limits: Limits
     members_seen: int = 0
+    parts_seen: int = 1
 
     def expand(self, file: Member, depth: int) -> list[Member]:
         if depth > MAX_NESTING:
@@ -163,27 +194,30 @@ class _Unpacker:
         openers = {}
         for path, opener in entries:
             self.members_seen += 1
-            if self.members_seen > self.kind.limits.members:
+            if self.members_seen > self.limits.members:
                 raise self._too_many_members(name)
             if opener is not None:
                 if path in openers:
                     raise InputError(f"{name} holds two files named {printable(path)}. Keep one.")
                 openers[path] = opener
-        members = []
-        for path in choose_members(name, list(openers), self.kind):
+        members, paths = [], choose_members(name, list(openers), self.kind)
+        self.parts_seen += len(paths) - 1
+        if self.parts_seen > self.limits.parts:
+            raise InputError(f"{name} is in more than the limit of {self.limits.parts:,} parts. Join them.")
+        for path in paths:
             inner_name = f"{printable(PurePosixPath(path).name)} in {name}"
             members += self.expand(self._extract(inner_name, openers[path]), depth)
         return members
 
     def _extract(self, name: str, opener: Opener) -> Member:
         start = end = self.scratch.seek(0, io.SEEK_END)
-        with opener() as stream:
-            while piece := stream.read(MB):
+        with writing_in(work_folder()), opener() as stream:
+            while piece := stream.read(_PIECE_BYTES):
                 self.scratch.seek(end)
                 end += self.scratch.write(piece)
-                if end > self.room:
-                    raise unpacks_too_large(name, self.room)
-        return Member(name, self.scratch, start, end - start)
+                if end > self.limits.unpacked_bytes:
+                    raise unpacks_too_large(name, self.limits.unpacked_bytes)
+        return Member(name, self.scratch, start, end - start, self.limits)
 
     def _check_zip_directory(self, file: Member) -> None:
         """zipfile parses the whole directory on opening, so its size is checked in the end record first."""
@@ -192,19 +226,29 @@ class _Unpacker:
             rb"PK\x05\x06.{8}(?!\xff{4})(.{4})", tail[max(0, tail.rfind(b"PK\x05\x06")) :], re.S
         )
         sizes += re.findall(rb"PK\x06\x06.{36}(.{8}).{8}PK\x06\x07", tail, re.S)
-        most = self.kind.limits.members * _ZIP_DIRECTORY_BYTES_A_MEMBER
+        most = self.limits.members * _ZIP_DIRECTORY_BYTES_A_MEMBER
         if any(int.from_bytes(size, "little") > most for size in sizes):
             raise self._too_many_members(file.name)
 
     def _too_many_members(self, name: str) -> InputError:
-        return InputError(f"{name} holds more than the limit of {self.kind.limits.members:,} files.")
+        return InputError(f"{name} holds more than the limit of {self.limits.members:,} files.")
 
 
 def _zip_entries(file: Member) -> Iterator[tuple[str, Opener | None]]:
     archive = zipfile.ZipFile(file.open())
     for entry in archive.infolist():
         path = entry.filename.replace("\\", "/")
-        yield path, None if path.endswith("/") else partial(archive.open, entry)
+        yield path, None if path.endswith("/") else partial(_open_zipped, archive, entry)
+
+
+def _open_zipped(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Any:
+    """zipfile would unpack a gigabyte of bzip2 in one step, so it hands that over still packed."""
+    if entry.compress_type != zipfile.ZIP_BZIP2:
+        return archive.open(entry)
+    packed = copy.copy(entry)
+    packed.compress_type, packed.file_size = zipfile.ZIP_STORED, entry.compress_size
+    del packed.CRC  # it is that of the unpacked bytes, and bzip2 has its own
+    return bz2.open(archive.open(packed))
 
 
 def _tar_entries(file: Member) -> Iterator[tuple[str, Opener | None]]:

@@ -36,7 +36,7 @@ def open_table(source: Source, name: str | None, kind: Kind) -> Iterator[Table]:
 def _read_member(member: Member, kind: Kind) -> Table | None:
     head = member.read(0, 64)
     if head.startswith(b"PAR1"):
-        return columnar.read_parquet(member, kind)
+        return columnar.read_parquet(member)
     if head.startswith(b"\x93NUMPY"):
         return columnar.read_npy(member)
     if member.is_workbook():
@@ -44,7 +44,7 @@ def _read_member(member: Member, kind: Kind) -> Table | None:
     for magic, description in NOT_TABLES.items():
         if re.match(magic, head):
             raise InputError(f"{member.name} is {description}. Give the {kind.noun} as a CSV file.")
-    text = Text(member, kind.limits)
+    text = Text(member)
     if not text.sample:
         return None
     return (

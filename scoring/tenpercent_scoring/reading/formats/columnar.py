@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from tokenize import TokenError
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -14,18 +14,22 @@ from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.keys import blocks
 from tenpercent_scoring.limits import MAX_COLUMNS, MB
 from tenpercent_scoring.reading.containers import Member, unpacks_too_large
-from tenpercent_scoring.reading.kinds import Kind
+from tenpercent_scoring.reading.formats.parquet_pages import pages_of
 from tenpercent_scoring.reading.table import Batch, Table
 
 _PARQUET_BATCH_ROWS = 200_000
 _MOST_TEXT_IN_A_BATCH = 400 * MB
-_TEXT_TYPES = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
+_MIN_FOOTER_BYTES = 16_000
+_CELLS_A_PAGE = 50
+"""A page costs about as much to read as so many cells, even if it is empty."""
 
 
 @contextmanager
 def _damage_reported(name: str, format_name: str) -> Iterator[None]:
     try:
         yield
+    except InputError:
+        raise
     except (
         pa.ArrowException,
         OSError,
@@ -42,39 +46,27 @@ def _damage_reported(name: str, format_name: str) -> Iterator[None]:
         raise InputError(f"{name} is a damaged or truncated {format_name} file.") from error
 
 
-def read_parquet(member: Member, kind: Kind) -> Table:
-    import pyarrow.parquet
-
+def read_parquet(member: Member) -> Table:
     with _damage_reported(member.name, "Parquet"):
-        file = pyarrow.parquet.ParquetFile(member.open())
+        file = _open_parquet(member)
         header, metadata = file.schema_arrow.names, file.metadata
+        if not 0 < len(header) <= metadata.num_columns <= MAX_COLUMNS:
+            raise InputError(
+                f"{member.name} has {metadata.num_columns:,} columns, where the limit is {MAX_COLUMNS:,}."
+            )
         index = _range_index(file.schema_arrow)
-        size = sum(metadata.row_group(n).total_byte_size for n in range(metadata.num_row_groups))
-    room = kind.limits.unpacked_bytes_for(member.size)
-    too_large = unpacks_too_large(member.name, room)
-    if size > room:
-        raise too_large
-    if not 0 < len(header) <= MAX_COLUMNS:
-        raise InputError(f"{member.name} has {len(header):,} columns, where the limit is {MAX_COLUMNS:,}.")
-
-    def plain(column: pa.Array) -> pa.Array:
-        column.validate(full=True)
-        if not pa.types.is_dictionary(column.type):
-            return column
-        # One long text that every row refers to is small on disk, and boundless once spelled out.
-        lengths = pc.binary_length(column.dictionary).take(column.indices)
-        if (pc.sum(lengths).as_py() or 0) > min(room, _MOST_TEXT_IN_A_BATCH):
-            raise too_large
-        return column.dictionary_decode()
+        _check_pages(member, metadata)
+    room = min(member.limits.unpacked_bytes, _MOST_TEXT_IN_A_BATCH)
 
     def batches(columns: Sequence[int]) -> Iterator[Batch]:
         stored = [n for n in columns if n < len(header)]
-        names, done = [header[n] for n in stored], 0
+        done = 0
         with _damage_reported(member.name, "Parquet"):
-            texts = [field.name for field in file.schema_arrow if field.type in _TEXT_TYPES]
-            reader = pyarrow.parquet.ParquetFile(member.open(), read_dictionary=texts, pre_buffer=False)
-            for batch in reader.iter_batches(_PARQUET_BATCH_ROWS, columns=names, use_threads=False):
-                arrays = {n: plain(batch[header[n]]) for n in stored}
+            for batch in _record_batches(member, file, [header[n] for n in stored]):
+                batch.validate(full=True)
+                if sum(map(_spelled_out_bytes, batch.columns)) > room:
+                    raise unpacks_too_large(member.name, room)
+                arrays = {n: _plain(batch[header[n]]) for n in stored}
                 rows = np.arange(done + 1, done + len(batch) + 1)
                 if index:
                     arrays[len(header)] = pa.array(index.start + (rows - 1) * index.step)
@@ -83,6 +75,55 @@ def read_parquet(member: Member, kind: Kind) -> Table:
 
     labels = [*header, index.name] if index else header
     return Table(member.name, labels, len(labels), batches)
+
+
+def _open_parquet(member: Member, **options: Any) -> Any:
+    import pyarrow.parquet
+
+    # The footer describes each column of each row group, and takes far more room once it is parsed.
+    limit = _MIN_FOOTER_BYTES + member.limits.cells // 2
+    if limit < int.from_bytes(member.read(max(0, member.size - 8), 4), "little") < member.size:
+        raise InputError(f"{member.name} has too many row groups or columns. Save it with fewer.")
+    return pyarrow.parquet.ParquetFile(
+        member.open(), pre_buffer=False, thrift_container_size_limit=min(limit // 4, MB), **options
+    )
+
+
+def _check_pages(member: Member, metadata: Any) -> None:
+    """A few bytes can stand for a run of any length, even inside one cell."""
+    stream, cells, size = member.open(), 0, 0
+    widths = [max(0, metadata.schema.column(n).length or 0) for n in range(metadata.num_columns)]
+    for group in map(metadata.row_group, range(metadata.num_row_groups)):
+        for n, width in enumerate(widths):
+            for page in pages_of(stream, group.column(n)):
+                cells += max(page.values, _CELLS_A_PAGE)
+                size += max(page.unpacked_bytes, page.values * width)
+                member.check_cells(cells)
+                member.check_unpacked_bytes(size)
+
+
+def _record_batches(member: Member, file: Any, names: list[str]) -> Iterator[pa.RecordBatch]:
+    """Text comes as dictionaries, so that its size is known before it is spelled out."""
+    leaves = map(file.schema.column, range(file.metadata.num_columns))
+    texts = [leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY"]
+    reader = _open_parquet(member, metadata=file.metadata, read_dictionary=texts)
+    # Arrow cannot join the dictionaries of two row groups inside a list.
+    is_nested = any(field.type.num_fields for field in file.schema_arrow if field.name in names)
+    for groups in ([n] for n in range(file.num_row_groups)) if is_nested else [None]:
+        yield from reader.iter_batches(_PARQUET_BATCH_ROWS, groups, names, use_threads=False)
+
+
+def _spelled_out_bytes(column: pa.Array) -> int:
+    """One long text that every row refers to is small on disk, and boundless once spelled out."""
+    if pa.types.is_dictionary(column.type):
+        return int(pc.sum(pc.binary_length(column.dictionary).take(column.indices)).as_py() or 0)
+    if pa.types.is_struct(column.type):
+        return sum(map(_spelled_out_bytes, column.flatten()))
+    return _spelled_out_bytes(column.values) if column.type.num_fields else 0
+
+
+def _plain(column: pa.Array) -> pa.Array:
+    return column.dictionary_decode() if pa.types.is_dictionary(column.type) else column
 
 
 class _RangeIndex(NamedTuple):

@@ -30,8 +30,11 @@ def read(text: Text) -> Table | None:
 
     def batches(columns: Sequence[int]) -> Iterator[Batch]:
         types = {keys[n]: _type_of([row.get(keys[n]) for row in sample]) for n in columns}
+        cells = 0
         for chunk in text.chunks():
             lines, numbers = chunk.filled_lines()
+            cells += max(_count_values(chunk.data), len(lines) * len(columns))
+            text.member.check_cells(cells)
             arrays = _parse_uniform(chunk, types, len(lines))
             if arrays is None:
                 rows = [_parse_line(text, *line) for line in zip(numbers, lines.to_pylist(), strict=True)]
@@ -39,6 +42,11 @@ def read(text: Text) -> Table | None:
             yield Batch({n: arrays[keys[n]] for n in columns}, numbers, text.name, share=chunk.share)
 
     return Table(text.name, list(map(cell_text, keys)), len(keys), batches)
+
+
+def _count_values(data: bytes) -> int:
+    """At least as many as parsing would make."""
+    return sum(map(data.count, (b",", b"[", b"{")))
 
 
 def _parse_line(text: Text, number: int, line: str) -> dict[str, Any]:
@@ -88,9 +96,13 @@ def _read_document(text: Text) -> Table:
     if text.member.size > MAX_JSON_DOCUMENT_BYTES:
         limit = megabytes(MAX_JSON_DOCUMENT_BYTES)
         raise InputError(f"{text.name} is a JSON document past the limit of {limit}. Save it as JSON Lines.")
+    content = text.whole()
+    text.member.check_cells(_count_values(content))
     try:
-        header, cells = _columns_of(text, json.loads(text.whole()))
+        header, cells = _columns_of(text, json.loads(content))
         columns = dict(enumerate(map(text_column, cells)))
+    except InputError:
+        raise
     except json.JSONDecodeError as error:
         raise InputError(
             f"{text.name}, line {error.lineno}: not valid JSON{_if_python(error.doc)}: {error.msg}."
@@ -119,6 +131,7 @@ def _columns_of(text: Text, document: Any) -> tuple[list[str] | None, list[Seque
         raise ValueError("no rows")
     if isinstance(rows[0], dict):
         keys = _keys(text, rows[:100])
+        text.member.check_cells(len(keys) * len(rows))
         cells: list[Sequence[Any]] = [[row.get(key) for row in rows] for key in keys]
         says_more_than_order = len(index) == len(rows) and any(
             str(n) != str(at) for n, at in enumerate(index)

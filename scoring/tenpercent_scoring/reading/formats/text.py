@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tenpercent_scoring.errors import InputError
-from tenpercent_scoring.limits import MAX_LINE_BYTES, MB, Limits
+from tenpercent_scoring.limits import MAX_LINE_BYTES, MB
 from tenpercent_scoring.reading.containers import Member
 from tenpercent_scoring.reading.formats.decoding import Decoder
 from tenpercent_scoring.reading.table import SAMPLE_LINES
@@ -52,8 +52,8 @@ class Chunk:
 
 
 class Text:
-    def __init__(self, member: Member, limits: Limits) -> None:
-        self.member, self.name, self._limits = member, member.name, limits
+    def __init__(self, member: Member) -> None:
+        self.member, self.name = member, member.name
         self._decoder = Decoder(member)
         self._head = next(self._decoder.pieces(_HEAD_BYTES), (b"", 1))[0]
         fence = _FENCE.search(self._head)
@@ -115,8 +115,8 @@ class Text:
             raise InputError(
                 f"{self.name}, line {line}: longer than the limit of {megabytes(MAX_LINE_BYTES)}."
             )
-        if chunk.first_line + chunk.line_count > 2 * self._limits.rows:
-            raise InputError(f"{self.name} has more than the limit of {2 * self._limits.rows:,} lines.")
+        if chunk.first_line + chunk.line_count > 2 * self.member.limits.rows:
+            raise InputError(f"{self.name} has more than the limit of {2 * self.member.limits.rows:,} lines.")
 
 
 def _plain_line_ends(data: bytes) -> bytes:

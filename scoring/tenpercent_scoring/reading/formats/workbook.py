@@ -1,9 +1,11 @@
 """Excel workbooks."""
 
+import copy
 import re
 import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -12,9 +14,9 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from tenpercent_scoring.errors import InputError
-from tenpercent_scoring.limits import MAX_SHEET_CELLS, MB
+from tenpercent_scoring.limits import MAX_COLUMNS, MAX_SHEET_CELLS, MAX_SHEETS, MB
 from tenpercent_scoring.reading.cells import MIN_ROUNDED, as_rounded
-from tenpercent_scoring.reading.containers import Member, damage_reported, unpacks_too_large
+from tenpercent_scoring.reading.containers import Member, damage_reported
 from tenpercent_scoring.reading.formats.values import cell_text, text_column
 from tenpercent_scoring.reading.headers import columns_named, find_top
 from tenpercent_scoring.reading.kinds import Kind
@@ -23,15 +25,18 @@ from tenpercent_scoring.wording import listed
 
 _SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[ />]")
 _TEXT_REFERENCE = re.compile(rb""" t=["']s["'][^<>]{0,80}>\s*<(?:\w+:)?v>(\d{1,9})""")
-_PLACE = rb""" r=["']([A-Za-z]*+)(\d{1,18}+)"""
+_PLACE = rb"""r(?<=\sr)\s*+=\s*+["']([A-Za-z]*+)(\d{1,18}+)"""
 # A tag that is cut off at the end of a piece is seen again in the next.
-_FILLED_PLACE = rb""" r=["']([A-Za-z]++)(\d{1,18}+)(?![^<>]{0,150}+(?:(?<=/)>|></|>?<?\Z))"""
+_FILLED_PLACE = rb"""r(?<=\sr)\s*+=\s*+["']([A-Za-z]++)(\d{1,18}+)(?![^<>]{0,150}+(?:(?<=/)>|></|>?<?\Z))"""
 _UNPLACED_CELL = re.compile(rb"[<:]c(?! r=)[\s/>]")
+_UNPLACED_ROW = re.compile(rb"[<:]row(?! r=)[\s/>]")
+_ROW_END = re.compile(rb"</(?:\w+:)?row>")
+_MAX_REREADING = 10
+"""Many sheets may name one part, which is then read for each of them."""
 
 
 def read(member: Member, kind: Kind) -> Table | None:
     """The visible sheet whose header names most of the columns that are needed."""
-    check_size(member, kind)
     visible, hidden = _visible_and_hidden(member)
     sheets = {name: table for name, rows in visible.items() if (table := _table(member.name, rows))}
     if hidden and not sheets:
@@ -57,14 +62,17 @@ def read(member: Member, kind: Kind) -> Table | None:
     return replace(table, notices=(*notices, *table.notices))
 
 
-def check_size(member: Member, kind: Kind) -> None:
-    """calamine allocates the whole rectangle around a sheet's cells, and copies shared text into each."""
-    room = kind.limits.unpacked_bytes_for(member.size)
-    too_large = unpacks_too_large(member.name, room)
+def _check_size(member: Member) -> int:
+    """Refuse a workbook that is too costly to open. Returns the size of its largest part.
+
+    calamine allocates the whole rectangle around a sheet's cells, and copies shared text into each.
+    """
+    limit = min(member.limits.cells, MAX_SHEET_CELLS)
     with damage_reported(member.name), zipfile.ZipFile(member.open()) as archive:
         entries = archive.infolist()
-        if sum(entry.file_size for entry in entries) > room:
-            raise too_large
+        member.check_unpacked_bytes(sum(entry.file_size for entry in entries))
+        for entry in entries:
+            _check_declared_size(archive, entry)
         shared = b"".join(
             archive.read(entry) for entry in entries if "sharedstrings" in entry.filename.lower()
         )
@@ -77,25 +85,46 @@ def check_size(member: Member, kind: Kind) -> None:
                 text += int(
                     text_sizes.take(list(map(int, _TEXT_REFERENCE.findall(piece))), mode="clip").sum()
                 )
-                if text > room:
-                    raise too_large
-            area = _area(_pieces(archive, entry), _PLACE)
+                member.check_unpacked_bytes(text)
+            width, height = _extent(_pieces(archive, entry), _PLACE)
+            more_columns, more_rows = _unplaced_extent(_pieces(archive, entry))
             # A cell with only a format takes no room, unless a later one is placed by counting on from it.
-            if cells + area > MAX_SHEET_CELLS and not any(
-                map(_UNPLACED_CELL.search, _pieces(archive, entry))
-            ):
-                area = _area(_pieces(archive, entry), _FILLED_PLACE)
-            cells += area
-            if cells > MAX_SHEET_CELLS:
-                raise InputError(f"{member.name} spans more than the limit of {MAX_SHEET_CELLS:,} cells.")
+            if cells + width * height > limit and not more_columns:
+                width, height = _extent(_pieces(archive, entry), _FILLED_PLACE)
+            cells += (width + more_columns) * (height + more_rows)
+            member.check_cells(cells, limit)
+    return max((entry.file_size for entry in entries), default=0)
 
 
-def _area(pieces: Iterator[bytes], place: bytes) -> int:
+def _check_declared_size(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> None:
+    """zipfile stops at the size that a part declares, where calamine would read on."""
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise zipfile.BadZipFile("not packed as a workbook is")
+    longer = copy.copy(entry)
+    longer.file_size += 1
+    with archive.open(longer) as stream:
+        if sum(map(len, iter(partial(stream.read, MB), b""))) != entry.file_size:
+            raise zipfile.BadZipFile("a part is not of its declared size")
+
+
+def _unplaced_extent(pieces: Iterator[bytes]) -> tuple[int, int]:
+    """How many columns and rows are added, at most, by those that follow on without giving their place."""
+    width = height = run = 0
+    for piece in pieces:
+        height += len(_UNPLACED_ROW.findall(piece))
+        if _UNPLACED_CELL.search(piece):
+            counts = [len(_UNPLACED_CELL.findall(row)) for row in _ROW_END.split(piece)]
+            counts[0] += run
+            width, run = max(width, *counts), counts[-1]
+    return width, height
+
+
+def _extent(pieces: Iterator[bytes], place: bytes) -> tuple[int, int]:
     width = height = 0
     for places in filter(None, map(re.compile(place).findall, pieces)):
         width = max(width, *map(_column_number, {column for column, _ in places}))
         height = max(height, *map(int, {row for _, row in places}))
-    return width * height
+    return width, height
 
 
 def _pieces(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[bytes]:
@@ -117,11 +146,25 @@ def sheets_of(member: Member) -> dict[str, list[list[Any]]]:
 
 def _visible_and_hidden(member: Member) -> tuple[dict[str, list[list[Any]]], list[str]]:
     """The rows of each visible sheet, and the names of the others."""
+    largest_part = _check_size(member)
     try:
         book = CalamineWorkbook.from_filelike(member.open())
         hidden = [sheet.name for sheet in book.sheets_metadata if sheet.visible != SheetVisibleEnum.Visible]
-        names = (name for name in book.sheet_names if name not in hidden)
-        return {name: _rows(book.get_sheet_by_name(name, load_merged_cells=True)) for name in names}, hidden
+        if len(book.sheet_names) > MAX_SHEETS:
+            raise InputError(f"{member.name} has more than the limit of {MAX_SHEETS} sheets.")
+        names = [name for name in book.sheet_names if name not in hidden]
+        member.check_unpacked_bytes(len(names) * largest_part // _MAX_REREADING)
+        sheets, cells = {}, 0
+        for name in names:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+            height, width = (last + 1 for last in sheet.end or (0, 0))
+            member.check_cells(cells := cells + height * width, MAX_SHEET_CELLS)
+            if width > MAX_COLUMNS:
+                raise InputError(f"{member.name} has more than the limit of {MAX_COLUMNS:,} columns.")
+            sheets[name] = _rows(sheet)
+        return sheets, hidden
+    except InputError:
+        raise
     except BaseException as error:
         # A panic in calamine's Rust arrives as a BaseException whose class cannot be imported.
         if (
@@ -146,7 +189,9 @@ def _rows(sheet: CalamineSheet) -> list[list[Any]]:
 
 def _table(name: str, rows: list[list[Any]]) -> Table | None:
     filled = {
-        n: row for n, row in enumerate(rows, 1) if any(cell != "" and str(cell).strip() for cell in row)
+        n: row
+        for n, row in enumerate(rows, 1)
+        if row.count("") < len(row) and any(str(cell).strip() for cell in row)
     }
     if not filled:
         return None

@@ -7,10 +7,11 @@ A roster may have no numbers, and any line that is skipped may be a person, so f
 import csv
 import io
 import re
+from dataclasses import replace
 from typing import BinaryIO, cast
 
 from tenpercent_scoring.errors import InputError
-from tenpercent_scoring.limits import MB, Limits
+from tenpercent_scoring.limits import ROSTER_LIMITS
 from tenpercent_scoring.reading import opening
 from tenpercent_scoring.reading.containers import Member, Source, unpack
 from tenpercent_scoring.reading.formats import json_rows, workbook
@@ -22,9 +23,7 @@ from tenpercent_scoring.wording import listed
 
 Rows = list[list[str]]
 
-_ROSTER = Kind(
-    "roster", (), limits=Limits(file_bytes=32 * MB, unpacked_bytes=64 * MB, members=1_000, rows=100_000)
-)
+_ROSTER = Kind("roster", (), limits=ROSTER_LIMITS)
 _SEPARATORS = ("\t", ";", "|", ",", " ")
 _SURNAME_FIRST = re.compile(r"[^\d@<>,\t]+, \w[^@<>,\t]*<[^<>]*>")
 
@@ -41,16 +40,16 @@ def _rows(member: Member) -> Rows:
         return _sheet(member)
     head = member.read(0, 64)
     if not any(re.match(magic, head) for magic in (b"PAR1", *opening.NOT_TABLES)):
-        text = Text(member, _ROSTER.limits)
+        text = Text(member)
         if text.sample and not json_rows.read(text):
             return _split(text)
-    with opening.open_table(cast(BinaryIO, member.open()), member.name, _ROSTER) as table:
+    kind = replace(_ROSTER, limits=member.limits)
+    with opening.open_table(cast(BinaryIO, member.open()), member.name, kind) as table:
         columns = (column.to_pylist() for column in table.first_rows())
         return [table.header or [], *map(list, zip(*columns, strict=True))]
 
 
 def _sheet(member: Member) -> Rows:
-    workbook.check_size(member, _ROSTER)
     sheets = {
         name: [list(map(cell_text, row)) for row in rows] for name, rows in workbook.sheets_of(member).items()
     }
@@ -75,9 +74,9 @@ def _split(text: Text) -> Rows:
         ]
         return _count_mailboxes(rows), len(divided) * (separator != " ")
 
-    reader = csv.reader(
-        io.StringIO(content + "\n"), delimiter=max(_SEPARATORS, key=merit), skipinitialspace=True
-    )
+    separator = max(_SEPARATORS, key=merit)
+    text.member.check_cells(content.count(separator))
+    reader = csv.reader(io.StringIO(content + "\n"), delimiter=separator, skipinitialspace=True)
     try:
         *rows, blank_line = reader
     except csv.Error:
