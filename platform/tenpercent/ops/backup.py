@@ -1,6 +1,7 @@
 """One zip archive of the database at one moment, and of the files that it then refers to."""
 
 import fcntl
+import gc
 import io
 import json
 import os
@@ -93,10 +94,13 @@ def _connect() -> None:
     except OperationalError as error:
         if not full_folder(error):
             raise
-        # There is no room for the index that processes share. A process that is alone keeps it in memory.
-        options = connection.settings_dict["OPTIONS"]
-        options["init_command"] = f"PRAGMA locking_mode=EXCLUSIVE; {options['init_command']}"
-        connection.ensure_connection()
+    else:
+        return
+    gc.collect()  # Django leaves the failed connection open, with its lock
+    # There is no room for the index that processes share. A process that is alone keeps it in memory.
+    options = connection.settings_dict["OPTIONS"]
+    options["init_command"] = f"PRAGMA locking_mode=EXCLUSIVE; {options['init_command']}"
+    connection.ensure_connection()
 
 
 @contextmanager
