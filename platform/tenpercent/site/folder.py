@@ -17,7 +17,7 @@ class SyncedFolder(FileSystemStorage):
     def save(self, name: str | None, content: IO[Any], max_length: int | None = None) -> str:
         draft = f"{name}.{uuid.uuid4().hex}.part"
         try:
-            with writing_in(self.location):
+            with writing_in(Path(self.location)):
                 super().save(draft, content)
                 _sync(Path(self.path(draft)))
             Path(self.path(draft)).replace(self.path(str(name)))
