@@ -26,13 +26,7 @@ def test_signing_in_through_a_provider_or_with_a_second_factor_then_resetting_an
     click(page, "Confirm")
     secret = page.get_by_label("Authenticator secret").input_value()
 
-    def enter_code(periods_ahead):
-        code = hotp_value(secret, int(time.time()) // 30 + periods_ahead)
-        page.locator("[name=code]").fill(format_hotp_value(code))
-        page.locator("[name=code]").press("Enter")
-        page.wait_for_load_state()
-
-    enter_code(0)
+    enter_code(page, secret, 0)
     click(page, "Sign out")
     page.goto("/accounts/password/reset/")
     page.locator("[name=email]").fill("careful@example.org")
@@ -42,7 +36,7 @@ def test_signing_in_through_a_provider_or_with_a_second_factor_then_resetting_an
         box.fill(PASSWORD + "-2")
     click(page, "Change Password")
     sign_in(page, "careful@example.org", PASSWORD + "-2")
-    enter_code(1)
+    enter_code(page, secret, 1)
 
     for name in ("careful", "Delete your account"):
         click(page, name)
@@ -77,3 +71,29 @@ def test_a_double_click_and_a_reload_make_one_token_and_show_it(site, browser, h
     expect(page.locator("#token")).to_have_text(secret)
     expect(page.get_by_role("button", name="Revoke")).to_have_count(1)
     assert site.api("GET", "me", secret).status_code == 200
+
+
+def enter_code(page, secret, periods_ahead):
+    code = hotp_value(secret, int(time.time()) // 30 + periods_ahead)
+    page.locator("[name=code]").fill(format_hotp_value(code))
+    page.locator("[name=code]").press("Enter")
+    page.wait_for_load_state()
+
+
+def test_with_a_provider_and_no_mail_the_second_factor_can_be_turned_on(site, provider, new_page):
+    site.serve()
+    page = new_page()
+    page.goto("/accounts/login/")
+    for name in ("Campus login", "Continue", "staff1", "Two-factor sign-in", "Activate"):
+        click(page, name)
+    secret = page.get_by_label("Authenticator secret").input_value()
+    enter_code(page, secret, 0)
+    expect(page.get_by_text("Authenticator app activated")).to_be_visible()
+    click(page, "Sign out")
+
+    page.goto("/accounts/login/")
+    for name in ("Campus login", "Continue"):
+        click(page, name)
+    expect(page.get_by_label("Site")).not_to_contain_text("staff1")
+    enter_code(page, secret, 1)
+    expect(page.get_by_label("Site")).to_contain_text("staff1")

@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 import pytest
 import time_machine
 from django.core.cache import cache
+from tests.support.mail_server import MAIL_PASSWORD, mail_server
 from tests.support.world import World
 
 from tenpercent.jobs.running import work
@@ -30,7 +31,19 @@ def mail(settings, mailoutbox):
     settings.MAIL_IS_SET_UP = True
 
     def deliver():
-        work("errands")
+        work("mail")
         return mailoutbox
 
     return deliver
+
+
+@pytest.fixture
+def smtp(db, settings):
+    """Turns mail on, with a real server behind it."""
+    cache.clear()
+    settings.MAIL_IS_SET_UP, settings.ACCOUNT_EMAIL_VERIFICATION = True, "mandatory"
+    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+    settings.EMAIL_HOST_USER, settings.EMAIL_HOST_PASSWORD = "site", MAIL_PASSWORD
+    with mail_server() as server:
+        settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", server.port
+        yield server

@@ -102,7 +102,7 @@ def test_with_mail_a_new_address_is_sent_its_confirmation(ada, mail):
     client = Client()
     client.post("/accounts/login/", {"login": "ada", "password": PASSWORD})
     page = client.post("/accounts/email/", added, follow=True).text
-    assert "Confirmation email sent to new@example.org." in page
+    assert "The letter to new@example.org is waiting to be sent." in page
     assert "Re-send Verification" in page
     assert mail()[-1].to == ["new@example.org"]
 

@@ -40,7 +40,7 @@ TABLE = [
         "manage_entry edit_description edit_rules new_page edit_page announce manage_team",
     ),
     ("GET", ORGANIZERS, "manage_texts manage_teams manage_submissions manage_jobs manage_integrity"),
-    ("GET", ORGANIZERS, "manage_exports export manage_log manage_people"),
+    ("GET", ORGANIZERS, "manage_exports export manage_log manage_people manage_mail"),
     ("GET POST", ORGANIZERS, "review_roster"),
     (
         "POST",

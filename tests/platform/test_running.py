@@ -2,7 +2,6 @@ import csv
 import io
 import random
 import zipfile
-from smtplib import SMTPRecipientsRefused
 
 import pytest
 from django.core.files.base import ContentFile
@@ -13,13 +12,11 @@ from tenpercent.anchors.training import predictions_of
 from tenpercent.competitions.probing import blind_probing
 from tenpercent.jobs.models import Job
 from tenpercent.jobs.running import work
-from tenpercent.mail import sending
 from tenpercent.refusals import Refusal, TooSoon
 from tenpercent.standings.board import board_page
 from tenpercent.standings.prize import prize_line, proposed_target
 from tenpercent.workflows import (
     anchoring,
-    announcing,
     closing,
     picking,
     refereeing,
@@ -207,16 +204,6 @@ def test_exported_files_stay_in_their_teams_folder_whatever_they_are_called(worl
     archive = zipfile.ZipFile(io.BytesIO(answer.getvalue()))
     assert [archive.read(name) for name in archive.namelist()] == [b"Blended.", b"code"]
     assert all(name.count("/") == 1 and name[0].isdigit() and "\\" not in name for name in archive.namelist())
-
-
-def test_an_address_that_the_mail_server_refuses_for_good_is_not_tried_again(world, mail, monkeypatch):
-    world.member("gone")
-    monkeypatch.setattr(
-        sending, "send_mail", raising(SMTPRecipientsRefused({"gone": (550, b"No such user")}))
-    )
-    announcing.announce(world.competition, world.organizer, "News", "Text")
-    mail()
-    assert Job.objects.get(kind="mail").state == "done"
 
 
 def test_grades_do_not_move_once_final(world):

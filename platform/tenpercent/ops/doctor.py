@@ -13,7 +13,6 @@ from http import HTTPStatus
 
 import httpx
 from django.conf import settings
-from django.core import mail
 from django.core.cache import cache
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
@@ -25,6 +24,7 @@ from tenpercent.jobs.handlers import QUEUES, QUEUES_OF_PART, Handler, Queue, reg
 from tenpercent.jobs.models import UNFINISHED, Job
 from tenpercent.jobs.queueing import enqueue, held_up, jobs_of, withdraw
 from tenpercent.jobs.tasks import LAST_SWEEP
+from tenpercent.mail.health import mail_problem
 from tenpercent.site.celery import app
 from tenpercent_scoring.wording import counted
 
@@ -135,8 +135,9 @@ def _is_public(key: str) -> bool:
 def _mail() -> str:
     if not settings.MAIL_IS_SET_UP:
         return "not set up, so addresses are not verified and only an admin can reset a password"
-    with mail.get_connection():
-        return f"{settings.EMAIL_HOST} accepts our connection"
+    if problem := mail_problem():
+        raise Unwell(*problem)
+    return f"{settings.EMAIL_HOST} accepts mail from {settings.DEFAULT_FROM_EMAIL}"
 
 
 def _workers(part: str) -> str:

@@ -193,8 +193,10 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
+ACCOUNT_ADAPTER = "tenpercent.accounts.adapters.AccountAdapter"
+SOCIALACCOUNT_ADAPTER = "tenpercent.accounts.adapters.SocialAccountAdapter"
 ACCOUNT_LOGIN_METHODS = {"username", "email"}
-# The address is asked for even without mail: an account with none could not sign in once mail is set up.
+# The address is asked for even without mail: rosters and a later mail server need it.
 ACCOUNT_SIGNUP_FIELDS = ["username*", "email*", "password1*", "password2*"]
 ACCOUNT_EMAIL_VERIFICATION = "mandatory" if MAIL_IS_SET_UP else "none"
 ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True
@@ -208,6 +210,7 @@ ACCOUNT_EMAIL_SUBJECT_PREFIX = "[tenpercent] "
 ACCOUNT_RATE_LIMITS = {
     "signup": None,
     "login": None,
+    "confirm_email": "1/m/key",
     "login_failed": "5/5m/key",
     "reset_password": "5/m/key",
     "reset_password_from_key": None,

@@ -8,7 +8,7 @@ from tenpercent.accounts.models import Account
 from tenpercent.audit.log import record
 from tenpercent.competitions.models import Competition
 from tenpercent.mail.models import Letter
-from tenpercent.mail.sending import post
+from tenpercent.mail.sending import post, resend_failed
 
 
 def letter_about(competition: Competition, address: str, subject: str, body: str, path: str = "") -> Letter:
@@ -28,3 +28,11 @@ def announce(competition: Competition, organizer: Account, title: str, body: str
     competition.announcements.create(title=title, body=body)
     record(competition.scope, organizer, f"announced “{title}”")
     tell(competition, Account.objects.filter(memberships__competition=competition), title, body)
+
+
+@transaction.atomic
+def resend(competition: Competition, organizer: Account) -> int:
+    """Queue the competition's failed letters again, and return how many."""
+    count = resend_failed(competition.scope)
+    record(competition.scope, organizer, f"sent {count} failed letters again")
+    return count

@@ -11,6 +11,7 @@ from tenpercent.competitions.models import Admission, Phase
 from tenpercent.competitions.probing import blind_probing
 from tenpercent.jobs.models import Job
 from tenpercent.jobs.queueing import delays_in
+from tenpercent.mail.sending import SEND, undelivered
 from tenpercent.standings.prize import best_gain_on_the_probe, leader_past_the_line
 from tenpercent.submissions.models import PENDING
 from tenpercent.web.forms.setup import DeadlinesForm, NamingForm, OpeningForm
@@ -56,8 +57,9 @@ def dashboard(request: HttpRequest, here: Visit, organizer: Account) -> HttpResp
         asking=competition.admissions.filter(state=Admission.State.ASKED).count(),
         delays=delays_in(competition.scope),
         failed_jobs=Job.objects.filter(scope=competition.scope, state=Job.State.FAILED)
-        .exclude(kind=SCORE.kind)
+        .exclude(kind__in=(SCORE.kind, SEND.kind))
         .count(),
+        undelivered=undelivered(competition.scope).count(),
         training=competition.anchors.filter(status=Anchor.Status.WAITING).count(),
     )
 

@@ -1,0 +1,20 @@
+"""Letters about an account. The session remembers the last, so that its sender sees what became of it."""
+
+from django.http import HttpRequest
+
+from tenpercent.audit.log import SITE
+from tenpercent.mail.models import Letter
+from tenpercent.mail.sending import post
+
+LAST_LETTER = "last_letter"
+
+
+def post_for(request: HttpRequest, address: str, subject: str, body: str) -> None:
+    """Queue a letter ahead of announcements, since someone is waiting for it."""
+    letter = Letter(address=address, subject=subject, body=body, is_secret=True)
+    post([letter], SITE, priority=-1)
+    request.session[LAST_LETTER] = letter.pk
+
+
+def last_letter(request: HttpRequest) -> Letter | None:
+    return Letter.objects.filter(pk=request.session.get(LAST_LETTER, 0)).first()
