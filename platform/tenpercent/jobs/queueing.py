@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from celery import current_app
 from django.conf import settings
@@ -82,11 +82,14 @@ def due_jobs(queue: str) -> QuerySet[Job]:
     return Job.objects.filter(queue=queue, state__in=UNFINISHED, due_at__lte=timezone.now())
 
 
-def queues_with_work() -> set[str]:
-    at_hand = Job.objects.filter(
-        Q(state=Job.State.RUNNING) | Q(due_at__lte=timezone.now()), state__in=UNFINISHED
-    )
-    return set(at_hand.values_list("queue", flat=True).distinct())
+def queues_with_work(since: datetime) -> set[str]:
+    """Those with a job that is due or running, or was finished after `since`."""
+    at_hand = Q(state=Job.State.RUNNING) | Q(state=Job.State.QUEUED, due_at__lte=timezone.now())
+    return {
+        queue
+        for jobs in (Job.objects.filter(at_hand), Job.objects.filter(finished_at__gt=since))
+        for queue in jobs.values_list("queue", flat=True).distinct()
+    }
 
 
 def ring_for_overdue(queue: str) -> None:

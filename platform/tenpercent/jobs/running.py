@@ -13,6 +13,7 @@ from django.utils import timezone
 from tenpercent.jobs.handlers import HANDLERS, Commit, GiveUp, TryLater
 from tenpercent.jobs.leases import Lease, LeaseLost, claim_next
 from tenpercent.jobs.models import Job
+from tenpercent.jobs.queueing import ring
 from tenpercent.outages import cause_of, is_outage
 from tenpercent.site.logs import subject
 
@@ -63,6 +64,7 @@ def run(lease: Lease) -> None:
     except (SystemExit, KeyboardInterrupt):
         with suppress(LeaseLost):
             _put_back(lease, job.attempts - 1)
+            ring(job.queue)
         raise
 
 

@@ -7,10 +7,12 @@ import os
 import socket
 from contextlib import closing
 from importlib import import_module
+from itertools import chain
 
 from django.conf import settings
 from setproctitle import setproctitle
 
+from tenpercent.jobs.handlers import QUEUES_OF_PART
 from tenpercent.ops.programs import programs_of
 from tenpercent.ops.supervisor import Supervisor
 
@@ -59,7 +61,7 @@ def _serve(supervisor: Supervisor, listener: int, announcement: int) -> None:
             return
     with os.fdopen(announcement, encoding="utf-8") as text:
         print(text.read(), flush=True)
-    standby = Standby(supervisor, [*programs_of("training"), *programs_of("errands")])
+    standby = Standby(supervisor, chain.from_iterable(map(programs_of, QUEUES_OF_PART)))
     while supervisor.tend(0.5):
         standby.adjust()
 

@@ -4,8 +4,6 @@ from tenpercent.jobs.handlers import QUEUES_OF_PART
 from tenpercent.ops.supervisor import Program
 
 CELERY = ("celery", "--quiet", "--app", "tenpercent.site.celery")
-MAX_WORKER_KILOBYTES = 220_000
-"""A process that has grown past this is replaced once its queue is empty, which gives the memory back."""
 
 
 def programs_of(part: str, listener: int = 0, processes: int | None = None) -> list[Program]:
@@ -25,6 +23,6 @@ def programs_of(part: str, listener: int = 0, processes: int | None = None) -> l
 def _worker(queue: str, processes: int) -> list[str]:
     return [
         *(*CELERY, "worker", "--queues", queue, "--hostname", f"{queue}@%h"),
-        *("--concurrency", str(processes), "--max-memory-per-child", str(MAX_WORKER_KILOBYTES)),
+        *("--concurrency", str(processes)),
         *("--without-gossip", "--without-mingle", "--without-heartbeat", "--loglevel", "warning"),
     ]

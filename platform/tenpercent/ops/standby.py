@@ -1,9 +1,11 @@
-"""Workers that run only while their queue has work, since an idle one takes 50 MB."""
+"""Ending the workers whose queue has fallen quiet, which gives back all the memory that their jobs took."""
 
+import math
 import time
 from collections.abc import Iterable
 
 from django.db import Error, connection
+from django.utils import timezone
 
 from tenpercent.jobs.queueing import queues_with_work
 from tenpercent.ops.supervisor import Program, Supervisor
@@ -12,23 +14,27 @@ LINGER_SECONDS = 20
 
 
 class Standby:
-    """Each program is named after its queue."""
+    """Each program is named after its queue. The scorers are replaced at once, so that no upload waits."""
 
     def __init__(self, supervisor: Supervisor, programs: Iterable[Program]) -> None:
         self._supervisor = supervisor
-        self._last_needed = dict.fromkeys(programs, 0.0)
+        self._programs = list(programs)
+        self._last_needed: dict[str, float] = {}
+        self._looked_at = timezone.now()
 
     def adjust(self) -> None:
+        now = timezone.now()
         try:
-            needed = queues_with_work()
+            needed = queues_with_work(since=self._looked_at)
         except Error:
             connection.close()
             return
-        for program, last in self._last_needed.items():
-            is_running = self._supervisor.runs(program.name)
-            if program.name in needed:
-                self._last_needed[program] = time.monotonic()
-                if not is_running:
-                    self._supervisor.start(program)
-            elif is_running and time.monotonic() - last > LINGER_SECONDS:
-                self._supervisor.stop(program.name)
+        self._looked_at = now
+        self._last_needed |= dict.fromkeys(needed, time.monotonic())
+        for program in self._programs:
+            queue = program.name
+            if time.monotonic() - self._last_needed.get(queue, math.inf) > LINGER_SECONDS:
+                del self._last_needed[queue]
+                self._supervisor.stop(queue)
+            if (queue in needed or queue == "scoring") and not self._supervisor.runs(queue):
+                self._supervisor.start(program)
