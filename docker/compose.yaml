@@ -92,7 +92,9 @@ services:
       web: {condition: service_healthy}
 
 networks:
-  outside:
+  # Without IPv6 here, Docker relays IPv6 visitors from the gateway's address, and they share one rate limit.
+  # Docker Engine 27 or later picks the subnet.
+  outside: {enable_ipv6: true}
   inside: {internal: true}
 
 volumes:

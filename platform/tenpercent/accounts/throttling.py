@@ -4,6 +4,7 @@ allauth's own take a lock for each address, and turn away whoever in a crowd wai
 """
 
 from datetime import UTC, datetime
+from ipaddress import IPv6Address, IPv6Network, ip_address
 
 from allauth.account.adapter import get_adapter
 from django.core.cache import cache
@@ -26,9 +27,9 @@ MOST_POSTS = {
 
 def count_attempt(request: HttpRequest, route: str) -> None:
     if request.method == "POST" and route in MOST_POSTS:
-        address = get_adapter().get_client_ip(request)
+        network = _network_of(get_adapter().get_client_ip(request))
         _count(
-            f"{route}:{address}", MOST_POSTS[route], "There have been too many attempts from your network."
+            f"{route}:{network}", MOST_POSTS[route], "There have been too many attempts from your network."
         )
 
 
@@ -39,6 +40,14 @@ def count_upload(account: Account) -> None:
     except Exception as error:
         if not is_outage(error):  # an upload is taken even with Redis down
             raise
+
+
+def _network_of(client_ip: str) -> str:
+    """Whoever has one IPv6 address can use any other in its /64."""
+    address = ip_address(client_ip)
+    if isinstance(address, IPv6Address):
+        return str(address.ipv4_mapped or IPv6Network((int(address), 64), strict=False))
+    return str(address)
 
 
 def _count(what: str, most: int, complaint: str) -> None:
