@@ -1,13 +1,18 @@
 """Uploads that are on their way in. The results wait for those that may turn out to be in time.
 
 Each leaves a mark in storage. A row would first have to wait for the database, and so could be overtaken.
+A mark names the heartbeat of its web process, so the marks of a process that has died soon count for nothing.
 """
 
+import logging
+import threading
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
+from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils import timezone
@@ -15,9 +20,54 @@ from django.utils import timezone
 from tenpercent import files
 from tenpercent.competitions.models import Competition
 
-# Beyond these, a mark belongs to a stalled client or to a web process that died.
-LONGEST_UPLOAD = timedelta(hours=2)
-LONGEST_WAIT = timedelta(minutes=5)
+logger = logging.getLogger(__name__)
+
+# An upload that is still coming in so long after the deadline is late.
+MAX_WAIT = timedelta(minutes=5)
+HEARTBEATS = "arrivals/heartbeats"
+
+
+class Heartbeat:
+    """Stores the time every few seconds, from one thread, while this process has uploads under way."""
+
+    def __init__(self) -> None:
+        self._guard = threading.Lock()
+        self._name = ""
+        self._uploads = 0
+
+    @contextmanager
+    def beating(self) -> Iterator[str]:
+        """Gives the name under which the time is stored."""
+        with self._guard:
+            if not self._name:
+                name = uuid.uuid4().hex
+                threading.Thread(target=self._beat, args=[f"{HEARTBEATS}/{name}"], daemon=True).start()
+                self._name = name
+            self._uploads += 1
+        try:
+            yield self._name
+        finally:
+            with self._guard:
+                self._uploads -= 1
+
+    def _beat(self, key: str) -> None:
+        stored = ""
+        while self._is_needed_after(settings.JOB_LEASE_SECONDS / 4):
+            try:
+                stored = default_storage.save(key, ContentFile(str(timezone.now().timestamp()).encode()))
+            except OSError as error:
+                logger.warning("The heartbeat of the uploads could not be stored: %s", error)
+        files.discard(stored)
+
+    def _is_needed_after(self, seconds: float) -> bool:
+        time.sleep(seconds)
+        with self._guard:
+            if not self._uploads:
+                self._name = ""
+            return bool(self._name)
+
+
+_heartbeat = Heartbeat()
 
 
 def _folder(competition: Competition) -> str:
@@ -26,17 +76,30 @@ def _folder(competition: Competition) -> str:
 
 @contextmanager
 def arrival(competition: Competition) -> Iterator[None]:
-    name = f"{timezone.now().timestamp():.6f}-{uuid.uuid4().hex}"
-    key = default_storage.save(f"{_folder(competition)}/{name}", ContentFile(b""))
-    try:
-        yield
-    finally:
-        files.discard(key)
+    with _heartbeat.beating() as heartbeat:
+        name = f"{timezone.now().timestamp():.6f}-{heartbeat}-{uuid.uuid4().hex}"
+        key = default_storage.save(f"{_folder(competition)}/{name}", ContentFile(b""))
+        try:
+            yield
+        finally:
+            files.discard(key)
 
 
 def is_arriving(competition: Competition) -> bool:
-    deadline = competition.closes_at
-    if deadline is None or timezone.now() > deadline + LONGEST_WAIT:
+    """Whether a living process is still taking an upload that began before the deadline."""
+    deadline, now = competition.closes_at, timezone.now()
+    if deadline is None or now > deadline + MAX_WAIT:
         return False
-    starts = (float(name.partition("-")[0]) for name in files.names_in(_folder(competition)))
-    return any((deadline - LONGEST_UPLOAD).timestamp() < start < deadline.timestamp() for start in starts)
+    marks = (name.split("-")[:2] for name in files.names_in(_folder(competition)))
+    return any(
+        now.timestamp() - max(float(start), _last_beat(heartbeat)) < settings.JOB_LEASE_SECONDS
+        for start, heartbeat in marks
+        if float(start) < deadline.timestamp()
+    )
+
+
+def _last_beat(heartbeat: str) -> float:
+    try:
+        return files.load(f"{HEARTBEATS}/{heartbeat}", lambda stored: float(stored.read()))
+    except FileNotFoundError:
+        return 0
