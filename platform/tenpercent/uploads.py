@@ -1,9 +1,13 @@
 """Taking uploads, for the pages and the API alike."""
 
+from datetime import datetime
+
 from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest
+from django.utils import timezone
 
 from tenpercent.refusals import Invalid, TooLarge
+from tenpercent.site.bodies import RECEIVED_AT
 
 
 def body_length(request: HttpRequest) -> int:
@@ -14,6 +18,11 @@ def body_length(request: HttpRequest) -> int:
 def require_at_most(request: HttpRequest, most_bytes: int) -> None:
     if (length := body_length(request)) > most_bytes:
         raise TooLarge(f"This upload has {length:,} bytes, and the limit is {most_bytes:,}.")
+
+
+def received_at(request: HttpRequest) -> datetime:
+    """When the last byte came in, of a body that has been read."""
+    return request.META.get(RECEIVED_AT) or timezone.now()
 
 
 def uploaded_file(request: HttpRequest) -> UploadedFile:

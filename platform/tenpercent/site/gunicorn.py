@@ -2,10 +2,10 @@
 
 import os
 
-# With sync workers, a few slow uploads or downloads would block the whole site.
-worker_class = "gthread"
+worker_class = "tenpercent.site.web_worker.WebWorker"
 workers = int(os.environ.get("TENPERCENT_WEB_WORKERS", "2"))
-threads = 32
+threads = 32  # that may have a database connection; those that wait for a client come on top
+worker_connections = 2000
 preload_app = True
 graceful_timeout = 5
 loglevel = "warning"

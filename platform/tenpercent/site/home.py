@@ -20,7 +20,16 @@ def make_home() -> Path:
     # The folder may be one that others can list, so everything secret lies one level down.
     for name in ("database", "files", "scratch"):
         (home / name).mkdir(mode=0o700, exist_ok=True)
+    _remove_file_cache(home / "cache")
     return home
+
+
+def _remove_file_cache(folder: Path) -> None:
+    """Earlier versions kept their cache here. Anything else in the folder is somebody's own, and stays."""
+    with suppress(OSError):
+        for entry in folder.glob("*.djcache"):
+            entry.unlink()
+        folder.rmdir()
 
 
 def secret_key(home: Path) -> str:

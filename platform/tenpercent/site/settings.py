@@ -147,11 +147,7 @@ CACHES: dict[str, dict[str, Any]] = {
         "OPTIONS": {"socket_connect_timeout": 1, "socket_timeout": 2},
     }
     if REDIS_URL
-    else {
-        "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
-        "LOCATION": HOME / "cache",
-        "OPTIONS": {"MAX_ENTRIES": 20_000},
-    }
+    else {"BACKEND": "tenpercent.site.cache.SQLiteCache", "LOCATION": HOME / "database" / "cache.sqlite3"}
 }
 CACHES["default"]["TIMEOUT"] = 3600
 _bucket = {"bucket_name": S3_BUCKET, "endpoint_url": env.str("TENPERCENT_S3_ENDPOINT", "") or None}
@@ -165,6 +161,7 @@ FILE_UPLOAD_TEMP_DIR = SCRATCH
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 DATA_UPLOAD_MAX_NUMBER_FILES = 10
+CLIENT_TIMEOUT_SECONDS = env.float("TENPERCENT_CLIENT_TIMEOUT_SECONDS", 60)
 MOST_DOWNLOADS = gunicorn.threads * 3 // 4
 MOST_DOWNLOADS_AN_ACCOUNT = MOST_DOWNLOADS // 4
 STATIC_URL = "/static/"

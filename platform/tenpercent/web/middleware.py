@@ -1,6 +1,5 @@
 import logging
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
@@ -21,8 +20,6 @@ from tenpercent_scoring.errors import InputError
 
 logger = logging.getLogger(__name__)
 
-MOST_BYTES_DRAINED = 32_000_000
-
 
 class BodyLimitMiddleware(MiddlewareMixin):
     """Django's CSRF check stores a whole body, whoever sent it, so large ones are stopped before it.
@@ -38,14 +35,6 @@ class BodyLimitMiddleware(MiddlewareMixin):
         if too_long and not getattr(view, "csrf_exempt", False):
             return JsonResponse({"message": "This request is too large."}, status=413)
         return None
-
-    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
-        # A client that is cut off while it is still sending reports a network error, and not our answer.
-        if 0 < body_length(request) <= MOST_BYTES_DRAINED:
-            with suppress(OSError):
-                while request.read(1 << 16):
-                    pass
-        return response
 
 
 class ThrottleMiddleware(MiddlewareMixin):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.core.files import File
@@ -48,9 +48,17 @@ def receiving(visit: Visit, length: int) -> Iterator[Account]:
         yield account
 
 
-def submit(competition: Competition, account: Account, upload: "File[Any]", note: str = "") -> Submission:
-    """Store an upload, charge the quota and queue the scoring. Call it as soon as the last byte is in."""
-    draft = Submission(account=account, received_at=timezone.now(), file_name=plain_name(upload.name))
+def submit(
+    competition: Competition,
+    account: Account,
+    upload: "File[Any]",
+    note: str = "",
+    received_at: datetime | None = None,
+) -> Submission:
+    """Store an upload, charge the quota and queue the scoring. `received_at` is now, unless given."""
+    draft = Submission(
+        account=account, received_at=received_at or timezone.now(), file_name=plain_name(upload.name)
+    )
     draft.sha256 = files.sha256(upload)
     draft.note = " ".join(note.replace("\0", " ").split())[:NOTE_LENGTH]
     draft.file_key = files.store("submissions", upload)

@@ -1,0 +1,75 @@
+"""Taking in a request's body without keeping other requests waiting."""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
+from typing import IO
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from django.conf import settings
+from django.core.exceptions import BadRequest
+from django.utils import timezone
+
+from tenpercent.site.threads import waiting, working
+
+RECEIVED_AT = "tenpercent.received_at"
+BLOCK_BYTES = 1 << 16
+MAX_BYTES_DRAINED = 32_000_000
+
+
+class Body:
+    """Stays with the client until it is first read, so a view can still refuse it. Then all of it comes in.
+
+    The time of its last byte is left in the environment, under `RECEIVED_AT`.
+    """
+
+    def __init__(self, environ: WSGIEnvironment) -> None:
+        self._environ, self._client = environ, environ["wsgi.input"]
+        self._missing = int(environ.get("CONTENT_LENGTH") or 0)
+        self._was_asked_for = False
+        self._spool = tempfile.SpooledTemporaryFile(BLOCK_BYTES, dir=str(settings.SCRATCH))  # noqa: SIM115
+
+    def read(self, size: int = -1) -> bytes:
+        return self._whole().read(size)
+
+    def readline(self, size: int = -1) -> bytes:
+        return self._whole().readline(size)
+
+    def close(self) -> None:
+        with suppress(OSError):  # on a full disk, closing tries the failed write again
+            self._spool.close()
+        # A client that is cut off while it is still sending reports a network error, and not our answer.
+        if self._missing <= MAX_BYTES_DRAINED:
+            for _ in self._blocks():
+                pass
+
+    def _whole(self) -> IO[bytes]:
+        if not self._was_asked_for:
+            self._was_asked_for = True
+            with waiting():
+                self._take_in()
+        if RECEIVED_AT not in self._environ:
+            raise BadRequest("The request did not arrive whole.")
+        return self._spool
+
+    def _take_in(self) -> None:
+        for block in self._blocks():
+            self._spool.write(block)
+        self._spool.seek(0)
+        if not self._missing:
+            self._environ[RECEIVED_AT] = timezone.now()
+
+    def _blocks(self) -> Iterator[bytes]:
+        while self._missing and (block := self._client.read(min(BLOCK_BYTES, self._missing))):
+            self._missing -= len(block)
+            yield block
+
+
+def in_slots(application: WSGIApplication) -> WSGIApplication:
+    """Run each request in a slot, except while its body comes in and its answer goes out."""
+
+    def respond(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        with closing(Body(environ)) as environ["wsgi.input"], working():
+            return application(environ, start_response)
+
+    return respond

@@ -1,0 +1,76 @@
+"""A thread for every request, and a few slots for the requests that are working rather than waiting.
+
+A client that stalls then costs a sleeping thread, and neither a slot nor a new database connection.
+"""
+
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any
+
+from django.db import connections
+
+from tenpercent.site import gunicorn
+
+# A database connection belongs to a lasting thread or to a request in a slot, so together they have a bound.
+LASTING_THREADS = gunicorn.threads // 2
+_slots = threading.BoundedSemaphore(gunicorn.threads - LASTING_THREADS)
+_this_thread = threading.local()
+
+
+class GrowingPool(ThreadPoolExecutor):
+    """When all of its lasting threads are taken, a task gets a spare thread, which ends with it."""
+
+    def __init__(self) -> None:
+        super().__init__(LASTING_THREADS, initializer=setattr, initargs=(_this_thread, "is_lasting", True))
+        self._free = threading.Semaphore(LASTING_THREADS)
+
+    def submit(self, task: Callable[..., Any], /, *arguments: Any, **options: Any) -> Future[Any]:
+        if self._free.acquire(blocking=False):
+            future = super().submit(task, *arguments, **options)
+            future.add_done_callback(lambda _: self._free.release())
+            return future
+        future = Future()
+
+        def run() -> None:
+            try:
+                future.set_result(task(*arguments, **options))
+            except BaseException as error:
+                future.set_exception(error)
+            finally:
+                connections.close_all()
+
+        try:
+            threading.Thread(target=run, daemon=True).start()
+        except RuntimeError:  # the host allows no more threads
+            return super().submit(task, *arguments, **options)
+        return future
+
+
+@contextmanager
+def working() -> Iterator[None]:
+    """Wait for a slot, and hold it."""
+    _slots.acquire()
+    try:
+        yield
+    finally:
+        _leave_slot()
+
+
+@contextmanager
+def waiting() -> Iterator[None]:
+    """Inside `working` and outside any transaction: let another request have the slot meanwhile."""
+    try:
+        _leave_slot()
+        yield
+    finally:
+        _slots.acquire()
+
+
+def _leave_slot() -> None:
+    try:
+        if not getattr(_this_thread, "is_lasting", False):
+            connections.close_all()
+    finally:
+        _slots.release()
