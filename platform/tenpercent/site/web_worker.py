@@ -4,6 +4,8 @@ As it comes, it has a fixed number of threads, reads with no timeout, and waits 
 client to hang up.
 """
 
+import ctypes
+import gc
 import resource
 import socket
 import time
@@ -18,6 +20,7 @@ from tenpercent.site.threads import GrowingPool
 
 MIN_BYTES_A_SECOND = 100
 FILES_A_CONNECTION = 4
+CROWD = 100
 
 
 class ClientSocket(socket.socket):
@@ -50,10 +53,21 @@ class ClientSocket(socket.socket):
 
 
 class WebWorker(ThreadWorker):  # type: ignore[misc]
+    _was_crowded = False
+
     def init_process(self) -> None:
         allowed = _allow_open_files(self.cfg.worker_connections * FILES_A_CONNECTION)
         self.worker_connections = min(self.cfg.worker_connections, allowed // FILES_A_CONNECTION)
         super().init_process()
+
+    def notify(self) -> None:
+        """The main loop calls this at least once a second."""
+        super().notify()
+        if self.nr_conns >= CROWD:
+            self._was_crowded = True
+        elif self._was_crowded and self.nr_conns < CROWD // 10:
+            self._was_crowded = False
+            _give_memory_back()
 
     def get_thread_pool(self) -> GrowingPool:
         return GrowingPool()
@@ -68,6 +82,12 @@ class WebWorker(ThreadWorker):  # type: ignore[misc]
             close_graceful(conn.sock.dup())
             conn.sock.hang_up()
         return stays_open
+
+
+def _give_memory_back() -> None:
+    gc.collect()
+    with suppress(AttributeError):  # only glibc has this
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _allow_open_files(wanted: int) -> int:
