@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOWEST := .venv-lowest
 
-.PHONY: demo install test test-production test-install lint format lock
+.PHONY: demo install test test-production test-install test-lowest test-image lint format lock
 
 demo: install
 	@exec $(BIN)/tenpercent demo
@@ -17,6 +18,19 @@ test-production: .venv/installed-dev
 test-install: .venv/installed-dev
 	$(BIN)/python -m tests.install.check --python $(PYTHON)
 
+# The main job, with each direct dependency at the lowest version that pyproject.toml allows.
+LOWEST_TESTS ?= tests/production/test_main_job.py tests/platform/test_routes.py tests/scoring/reading
+test-lowest: export VIRTUAL_ENV := $(CURDIR)/$(LOWEST)
+test-lowest:
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(LOWEST)/bin/pip install --quiet uv
+	$(LOWEST)/bin/uv pip compile --quiet --resolution lowest-direct --all-extras pyproject.toml -o $(LOWEST)/pins.txt
+	$(LOWEST)/bin/uv pip install --quiet -r $(LOWEST)/pins.txt --group test -e .
+	$(LOWEST)/bin/python -m tests.production.run --numprocesses=2 $(LOWEST_TESTS)
+
+test-image: .venv/installed-dev
+	$(BIN)/python -m tests.install.image
+
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -28,7 +42,7 @@ format: .venv/installed-dev
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
 
-# The one target that needs uv.
+# The one target that needs uv on the PATH.
 COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 lock:
 	$(COMPILE) --all-extras --group dev -o requirements/dev.txt
