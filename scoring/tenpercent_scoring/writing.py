@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.csv
 from numpy.typing import NDArray
 
+from tenpercent_scoring.disks import writing_in
 from tenpercent_scoring.keys import blocks
 from tenpercent_scoring.ratings import Pairs
 
@@ -28,7 +29,7 @@ def write_csv(
     if header := columns if labels is None else labels:
         csv.writer(first_line, lineterminator="\n").writerow(header)
     rows = 0
-    with out.open("wb") as file:
+    with writing_in(out.parent), out.open("wb") as file:
         file.write(first_line.getvalue().encode())
         for piece in pieces:
             table = pa.table({name: piece[name] for name in columns})

@@ -48,7 +48,7 @@ def _read_member(member: Member, kind: Kind) -> Table | None:
     if not text.sample:
         return None
     return (
-        json_rows.read(text)
+        json_rows.read(text, allow_python="prediction" not in kind.required)
         or blocks.read(text, kind)
         or patterned.read(text, kind)
         or delimited.read(text, kind)

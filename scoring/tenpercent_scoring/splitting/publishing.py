@@ -10,6 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from tenpercent_scoring.catalogue import STANDARD_ITEM_COLUMNS, Catalogue, CatalogueKind
+from tenpercent_scoring.disks import writing_in
 from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.forms import Form
 from tenpercent_scoring.keys import blocks, codes_in, natural_ranks, pair_keys
@@ -65,7 +66,7 @@ def write_split(
         extras["implicit.csv"] = _implicit(implicit, split)
 
     out.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=out, prefix=".unfinished-") as temporary:
+    with writing_in(out), TemporaryDirectory(dir=out, prefix=".unfinished-") as temporary:
         staging = Path(temporary)
         rows = _write_published(split, staging, forms or standard_forms(ratings.times is not None), progress)
         rows |= {

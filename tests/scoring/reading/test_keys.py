@@ -212,6 +212,7 @@ UNCLEAR = {
     "an index in split JSON": (BY_ID, INDEXED.to_json(orient="split"), "an index"),
     "two indexes": ("1,7,5\n2,8,1\n3,9,3\n", ",index,pred\n0,1,1\n1,0,5\n2,2,3\n", "an index"),
     "the qualifying file": (BY_ID, "RatingID,user,item\n2,1,7\n1,2,8\n3,3,9\n", "clearly the prediction"),
+    "Python's notation": (BY_ID, "{'Id': 1, 'pred': 1}\n{'Id': 2, 'pred': 5}\n", "save it with json.dump"),
     "a row of no set": ("Id,Expected,Usage\n1,1,Public\n2,5,Ignored\n", "1\n5\n", "neither quiz.*line 3"),
 }
 

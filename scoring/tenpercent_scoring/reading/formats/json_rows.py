@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -20,12 +20,14 @@ from tenpercent_scoring.wording import megabytes, printable
 _PYTHON = re.compile(r"[\s\[]*\{\s*u?'")
 
 
-def read(text: Text) -> Table | None:
+def read(text: Text, *, allow_python: bool = False) -> Table | None:
+    """Python's notation is far slower to parse, so it is for organizers' files alone."""
+    parse = parse_literal if allow_python else json.loads
     if text.is_json_document():
         return _read_document(text)
     if not next(iter(text.sample.values())).lstrip().startswith("{"):
         return None
-    sample = [_parse_line(text, number, line) for number, line in text.sample.items()]
+    sample = [_parse_line(text, parse, number, line) for number, line in text.sample.items()]
     keys = _keys(text, sample)
 
     def batches(columns: Sequence[int]) -> Iterator[Batch]:
@@ -37,7 +39,9 @@ def read(text: Text) -> Table | None:
             text.member.check_cells(cells)
             arrays = _parse_uniform(chunk, types, len(lines))
             if arrays is None:
-                rows = [_parse_line(text, *line) for line in zip(numbers, lines.to_pylist(), strict=True)]
+                rows = [
+                    _parse_line(text, parse, *line) for line in zip(numbers, lines.to_pylist(), strict=True)
+                ]
                 arrays = {key: text_column(row.get(key) for row in rows) for key in types}
             yield Batch({n: arrays[keys[n]] for n in columns}, numbers, text.name, share=chunk.share)
 
@@ -49,9 +53,9 @@ def _count_values(data: bytes) -> int:
     return sum(map(data.count, (b",", b"[", b"{")))
 
 
-def _parse_line(text: Text, number: int, line: str) -> dict[str, Any]:
-    with suppress(ValueError):
-        if isinstance(row := parse_literal(line), dict):
+def _parse_line(text: Text, parse: Callable[[str], Any], number: int, line: str) -> dict[str, Any]:
+    with suppress(ValueError, RecursionError):
+        if isinstance(row := parse(line), dict):
             return row
     problem = f"not one complete JSON object{_if_python(line)}"
     raise InputError(f"{text.name}, line {number}: {problem}: {printable(line.strip())}")
