@@ -81,6 +81,8 @@ services:
 
   proxy:
     image: caddy:2
+    # To Caddy, an address that ends in a slash means that one path alone.
+    command: [sh, -c, 'TENPERCENT_PUBLIC_URL=$${TENPERCENT_PUBLIC_URL%/} exec caddy run --config /etc/caddy/Caddyfile']
     restart: unless-stopped
     environment:
       TENPERCENT_PUBLIC_URL: ${TENPERCENT_PUBLIC_URL:?Set it in .env}

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 
 import httpx
 import pytest
+from tests.support.cluster import COMPOSE
 from tests.support.docs import example
 from tests.support.ratings import off_by
 from tests.support.servers import ROOT, S3_KEYS, eventually, free_port, listens, program, s3_client
@@ -31,7 +32,11 @@ def caddy(folder, public_url, upstream):
     (folder / "Caddyfile").write_text(f"{{\n{quiet}\n}}\nimport {ROOT / 'docker' / 'Caddyfile'}\n")
     environment = {name: str(folder) for name in ("HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME")}
     environment |= {"TENPERCENT_PUBLIC_URL": public_url, "TENPERCENT_UPSTREAM": upstream}
-    with subprocess.Popen([program("caddy"), "run"], cwd=folder, env=environment) as proxy:
+    *shell, script = COMPOSE["services"]["proxy"]["command"]
+    script = (
+        script.replace("$$", "$").replace("/etc/caddy/", "").replace("caddy run", f"{program('caddy')} run")
+    )
+    with subprocess.Popen([*shell, script], cwd=folder, env=environment) as proxy:
         try:
             eventually(
                 lambda: listens(httpx.URL(public_url).port) and list(folder.rglob("localhost.crt")), 20
@@ -63,7 +68,7 @@ def test_one_machine_behind_a_tls_proxy_with_mail(site, inbox, ratings_file, tmp
     assert httpx.get(f"http://127.0.0.1:{port}/healthz", headers={"Host": "web:8000"}).status_code == 200
     assert httpx.get(f"http://127.0.0.1:{port}/c/demo/").headers["Location"] == f"{site.url}/c/demo/"
 
-    with caddy(tmp_path, site.url, f"127.0.0.1:{port}") as site.trust:
+    with caddy(tmp_path, f"{site.url}/", f"127.0.0.1:{port}") as site.trust:
         password = "correct-horse-battery"
         form = {"username": "ada", "email": "ada@example.org", "password1": password, "password2": password}
         signed_up = site.post_form("/accounts/signup/", **form)

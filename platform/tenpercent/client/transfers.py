@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tenpercent.client.connection import Client, Json, ServerError
+from tenpercent_scoring.disks import writing_in
 
 PACKED = (".gz", ".bz2", ".xz", ".zip", ".xlsx", ".parquet")
 
@@ -59,7 +60,7 @@ def save(client: Client, address: str, target: Path) -> None:
         with client.http.stream("GET", address) as answer:
             client.checked(answer)
             target.parent.mkdir(parents=True, exist_ok=True)
-            with part.open("wb") as out:
+            with writing_in(part.parent), part.open("wb") as out:
                 out.writelines(answer.iter_bytes())
 
     try:

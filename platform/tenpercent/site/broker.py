@@ -9,7 +9,7 @@ from django.conf import settings
 from kombu.transport import sqlalchemy
 
 
-class Channel(sqlalchemy.Channel):  # type: ignore[misc]
+class Channel(sqlalchemy.Channel):
     """Asks for a message only if the file has changed since there was none."""
 
     @cached_property
@@ -20,7 +20,7 @@ class Channel(sqlalchemy.Channel):  # type: ignore[misc]
     def _empty_at(self) -> dict[str, int]:
         return {}
 
-    def _get(self, queue: str) -> Any:
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
         (version,) = self._watcher.execute("PRAGMA data_version").fetchone()
         if self._empty_at.get(queue) == version:
             raise Empty
@@ -31,6 +31,6 @@ class Channel(sqlalchemy.Channel):  # type: ignore[misc]
             raise
 
 
-class Transport(sqlalchemy.Transport):  # type: ignore[misc]
+class Transport(sqlalchemy.Transport):
     Channel = Channel
     polling_interval = 0.1  # kombu rejects this as an option, and by default looks only once a second
