@@ -16,9 +16,13 @@ def test_every_dependency_has_a_floor():
     assert [each.name for each in REQUIREMENTS if ">=" not in str(each.specifier)] == []
 
 
-def test_the_image_pins_every_dependency_at_a_version_that_is_allowed():
-    lines = (ROOT / "requirements" / "production.txt").read_text().splitlines()
-    pins = dict(line.split()[0].split("==") for line in lines)
-    assert [
-        each.name for each in REQUIREMENTS if pins[canonicalize_name(each.name)] not in each.specifier
-    ] == []
+def test_the_image_installs_every_dependency_at_a_version_that_is_allowed():
+    pins = map(Requirement, (ROOT / "requirements" / "production.txt").read_text().splitlines())
+    image = {"sys_platform": "linux", "python_full_version": "3.13.0"}
+    installed = {
+        pin.name: str(pin.specifier).removeprefix("==")
+        for pin in pins
+        if not pin.marker or pin.marker.evaluate(image)
+    }
+    for each in REQUIREMENTS:
+        assert installed[canonicalize_name(each.name)] in each.specifier, each
