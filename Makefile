@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 LOWEST := .venv-lowest
 
-.PHONY: demo install test test-production test-install test-lowest lint format lock
+.PHONY: demo install test test-production test-install test-lowest test-image lint format lock
 
 demo: install
 	@exec $(BIN)/tenpercent demo
@@ -27,6 +27,9 @@ test-lowest:
 	$(LOWEST)/bin/uv pip compile --quiet --resolution lowest-direct --all-extras pyproject.toml -o $(LOWEST)/pins.txt
 	$(LOWEST)/bin/uv pip install --quiet -r $(LOWEST)/pins.txt --group test -e .
 	$(LOWEST)/bin/python -m tests.production.run --numprocesses=2 $(LOWEST_TESTS)
+
+test-image: .venv/installed-dev
+	$(BIN)/python -m tests.install.image
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
