@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from tenpercent.refusals import Invalid, TooLarge
-from tenpercent.site.bodies import RECEIVED_AT
+from tenpercent.site.bodies import ADMITTED, RECEIVED_AT
 
 
 def body_length(request: HttpRequest) -> int:
@@ -15,9 +15,16 @@ def body_length(request: HttpRequest) -> int:
     return int(length) if length.isdecimal() else 0
 
 
+def admit_body(request: HttpRequest) -> None:
+    """Let a large body be read, once its sender and its length have been checked."""
+    request.META[ADMITTED] = True
+
+
 def require_at_most(request: HttpRequest, most_bytes: int) -> None:
+    """Call it once the sender has been checked."""
     if (length := body_length(request)) > most_bytes:
         raise TooLarge(f"This upload has {length:,} bytes, and the limit is {most_bytes:,}.")
+    admit_body(request)
 
 
 def received_at(request: HttpRequest) -> datetime:

@@ -96,7 +96,9 @@ def test_the_pages_do_not_tell_whether_an_address_is_taken(smtp):
         sign_up(client, "other@example.org")
         client.post(VERIFY, {"email": "taken@example.org"})
         assert re.sub(r"\S+@", "", after_sending(client)) in seen[0]
-    assert EmailAddress.objects.filter(email__startswith="taken").count() == 2
+    assert EmailAddress.objects.filter(email__startswith="taken", verified=True).count() == 2
+    with later(minutes=20):
+        assert "taken@example.org" in sign_in(Client()).text
 
 
 @pytest.mark.parametrize(
@@ -123,6 +125,15 @@ def test_the_first_admin_signs_in_with_an_unverified_address(smtp, client):
     sign_in(client)
     assert is_signed_in(client)
     assert not EmailAddress.objects.get().verified
+
+
+def test_an_admin_is_told_to_verify_and_until_then_gets_no_reset_link(smtp, client):
+    sign_up(Client(), "ada@example.org", path=f"/setup/{make_key()}/")
+    assert "gets no password reset" in sign_in(client).text
+    for is_verified in (False, True):
+        EmailAddress.objects.update(verified=is_verified)
+        Client().post("/accounts/password/reset/", {"email": "Ada@example.org"})
+        assert ("/reset/key/" in Letter.objects.latest("pk").body) == is_verified
 
 
 def test_an_account_with_no_address_gives_one_when_it_signs_in(smtp, client):

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from django.contrib.sessions.models import Session
 from django.core.cache import cache
+from django.core.files.base import ContentFile
+from django.utils import timezone
 from tests.support.world import later
 
 from tenpercent import files
@@ -54,3 +56,14 @@ def test_done_jobs_and_expired_sessions_go_and_failed_jobs_stay(world, client):
     tidy_after(days=60)
     assert [*Job.objects.filter(state__in=("done", "failed"))] == [failed]
     assert not Session.objects.exists()
+
+
+def test_the_marks_of_uploads_that_died_are_deleted(world):
+    now = str(timezone.now().timestamp())
+    keys = [f"arrivals/{world.competition.pk}/{now}-a-b", "arrivals/heartbeats/a"]
+    for key in keys:
+        files.storage().save(key, ContentFile(now.encode()))
+    tidy_after(hours=1)
+    assert all(map(files.exists, keys))
+    tidy_after(days=3)
+    assert not any(map(files.exists, keys))

@@ -108,6 +108,8 @@ def test_uploads_are_turned_away_before_their_body_is_read(site, ratings_file):
     assert status(api, token, "Transfer-Encoding: chunked") == 411
     assert status("/c/demo/submissions/upload/", huge) == 302
     assert status("/accounts/login/", huge) == 413
+    for nowhere in ("/nothing/", "/api/v1/nothing", "/c/nothing/submissions/upload/"):
+        assert status(nowhere, huge, f"Cookie: csrftoken={'a' * 32}") == 404
 
 
 def test_the_generated_demo_has_example_teams_with_real_scores(site):

@@ -3,6 +3,7 @@
 from typing import Any
 
 from allauth.account import forms as allauth
+from allauth.account.utils import has_verified_email
 from allauth.core import context
 from django import forms
 from django.contrib import messages
@@ -39,6 +40,18 @@ class ChangePasswordForm(OfferToRevokeTokens, allauth.ChangePasswordForm):  # ty
 
 class SetPasswordForm(OfferToRevokeTokens, allauth.SetPasswordForm):  # type: ignore[misc]
     """For an account from single sign-on, which has no password yet."""
+
+
+class ResetPasswordForm(allauth.ResetPasswordForm):  # type: ignore[misc]
+    """An admin signs in without verifying an address, so a mistyped one could hand the site to its owner."""
+
+    def clean_email(self) -> str:
+        email: str = super().clean_email()
+        found: list[Account] = self.users
+        self.users: list[Account] = [
+            each for each in found if not each.is_superuser or has_verified_email(each, email.lower())
+        ]
+        return email
 
 
 class ResetPasswordKeyForm(allauth.ResetPasswordKeyForm):  # type: ignore[misc]

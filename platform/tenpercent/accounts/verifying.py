@@ -6,12 +6,18 @@ from allauth.account.internal.flows.email_verification import send_verification_
 from allauth.account.internal.stagekit import stash_login
 from allauth.account.models import EmailAddress
 from allauth.account.stages import EmailVerificationStage, LoginStageController
-from allauth.account.utils import filter_users_by_email
+from allauth.account.utils import filter_users_by_email, has_verified_email
+from django.conf import settings
+from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest
 
 from tenpercent.accounts.models import Account
 from tenpercent.refusals import Refusal
+
+UNVERIFIED_ADMIN = (
+    "Your e-mail address is not verified, so it gets no password reset. Verify it from your profile."
+)
 
 
 class VerificationStage(EmailVerificationStage):  # type: ignore[misc]
@@ -25,6 +31,8 @@ class VerificationStage(EmailVerificationStage):  # type: ignore[misc]
     def handle(self) -> Any:
         # An admin has to get in while mail is broken, and has no one to ask for help.
         if self.login.user and self.login.user.is_superuser:
+            if settings.MAIL_IS_SET_UP and not has_verified_email(self.login.user):
+                messages.warning(self.request, UNVERIFIED_ADMIN)
             return None, True
         return super().handle()
 
@@ -45,15 +53,14 @@ class VerificationStage(EmailVerificationStage):  # type: ignore[misc]
         stored = self._stored_address()
         if stored and stored.email == email:
             address = stored
-        elif account and not is_taken:
-            address = self._replace(account, stored, email)
         else:
-            address = EmailAddress(email=email)  # its letter says whether there is an account; no page does
+            address = self._replace(account, stored, email) if account else None
+            self.login.email = email
+            if is_taken or not address:
+                address = EmailAddress(email=email)  # its letter tells of an account; no page does
         if not send_verification_email_to_address(self.request, address, signup=is_taken or bool(account)):
             raise Refusal("A letter for that address was asked for a moment ago. Try again in a minute.")
         self.state["address"] = email
-        if address.pk:
-            self.login.email = email
         stash_login(self.request, self.login)
 
     def _stored_address(self) -> Any:

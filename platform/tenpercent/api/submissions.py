@@ -10,7 +10,7 @@ from tenpercent.api.teams import TeamState, team_state
 from tenpercent.competitions.models import Competition
 from tenpercent.standings.feedback import feedback
 from tenpercent.submissions.models import Status, Submission
-from tenpercent.uploads import body_length, received_at, uploaded_file
+from tenpercent.uploads import admit_body, body_length, received_at, uploaded_file
 from tenpercent.workflows.access import readable_submissions, visit
 from tenpercent.workflows.picking import set_picks
 from tenpercent.workflows.submitting import receiving, submit
@@ -72,6 +72,7 @@ def post_submission(request: TokenRequest, slug: str) -> Answer[SubmissionState]
     """
     here = visit(request.auth, slug)
     with receiving(here, body_length(request)) as account:
+        admit_body(request)
         upload, note = uploaded_file(request), request.POST.get("note", "")
         submission = submit(here.competition, account, upload, note, received_at(request))
     return Answer(202, _state(here.competition, submission))

@@ -35,13 +35,9 @@ def main() -> None:
     for option in ("processes", "listener", "announcement"):
         parser.add_argument(f"--{option}", type=int, default=0)
     given = parser.parse_args()
-    for module in SHARED_MODULES:
-        import_module(module)
-    import_module("kombu.transport.redis" if settings.REDIS_URL else "tenpercent.site.broker")
-    gc.freeze()  # a collection writes to each object, which would copy the pages that are shared
-    setproctitle(f"tenpercent {given.part}")
-
     with Supervisor() as supervisor:
+        _import_shared_code()
+        setproctitle(f"tenpercent {given.part}")
         if given.part == "serve":
             _serve(supervisor, given.listener, given.announcement)
             return
@@ -49,6 +45,13 @@ def main() -> None:
             supervisor.start(program)
         while supervisor.tend():
             pass
+
+
+def _import_shared_code() -> None:
+    for module in SHARED_MODULES:
+        import_module(module)
+    import_module("kombu.transport.redis" if settings.REDIS_URL else "tenpercent.site.broker")
+    gc.freeze()  # a collection writes to each object, which would copy the pages that are shared
 
 
 def _serve(supervisor: Supervisor, listener: int, announcement: int) -> None:

@@ -30,6 +30,8 @@ class Standby:
             connection.close()
             return
         self._looked_at = now
+        if "quick" in needed and self._supervisor.runs("training"):  # it may be busy with a short fit
+            needed.add("training")
         self._last_needed |= dict.fromkeys(needed, time.monotonic())
         for program in self._programs:
             queue = program.name
@@ -37,4 +39,4 @@ class Standby:
                 del self._last_needed[queue]
                 self._supervisor.stop(queue)
             if (queue in needed or queue == "scoring") and not self._supervisor.runs(queue):
-                self._supervisor.start(program)
+                self._supervisor.try_to_start(program)

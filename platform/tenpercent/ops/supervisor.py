@@ -98,7 +98,7 @@ class Supervisor:
             if not process.is_alive():
                 logger.warning("The %s process ended with code %s; restarting it", name, process.exitcode)
                 _kill_with_children(process)
-                self.start(program)
+                self.try_to_start(program)
         return True
 
     def runs(self, name: str) -> bool:
@@ -110,10 +110,18 @@ class Supervisor:
         process.start()
         self._running[program.name] = program, process
 
+    def try_to_start(self, program: Program) -> None:
+        """A host that is short of memory for a moment must not lose the processes that it has."""
+        try:
+            self.start(program)
+        except OSError as error:
+            logger.warning("The %s process could not be started: %s", program.name, error)
+
     def stop(self, name: str) -> None:
-        _, process = self._running.pop(name)
-        process.terminate()
-        self._leaving[process] = time.monotonic() + GRACE_SECONDS
+        if self.runs(name):
+            _, process = self._running.pop(name)
+            process.terminate()
+            self._leaving[process] = time.monotonic() + GRACE_SECONDS
 
     def _reap(self) -> None:
         for process, deadline in list(self._leaving.items()):

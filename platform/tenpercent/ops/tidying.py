@@ -1,7 +1,6 @@
 """Clearing away what nobody needs any more: expired sessions, finished jobs and stray files."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import timedelta
 from itertools import chain
 
@@ -9,7 +8,7 @@ from django.apps import apps
 from django.core.cache import cache
 from django.core.files.storage import storages
 from django.core.management import call_command
-from django.db import DatabaseError
+from django.db import DatabaseError, connection
 from django.dispatch import receiver
 from django.utils import timezone
 
@@ -18,6 +17,7 @@ from tenpercent.jobs.handlers import CHORES
 from tenpercent.jobs.models import Job, LooseFile
 from tenpercent.ops.tables import keys_in
 from tenpercent.site.folder import SyncedFolder
+from tenpercent.submissions import arrivals
 
 EVERY_SECONDS = 3600
 KEEP_JOBS = timedelta(days=7)
@@ -28,8 +28,11 @@ MAX_STRAYS_AT_ONCE = 500
 
 @receiver(files.loosened)
 def _note(keys: Iterable[str], **_: object) -> None:
-    with suppress(DatabaseError):  # the storage works without the database, as `doctor` needs
+    try:
         LooseFile.objects.bulk_create(LooseFile(key=key) for key in keys if key)
+    except DatabaseError:
+        if connection.in_atomic_block:  # elsewhere the storage works without the database, as `doctor` needs
+            raise
 
 
 def tidy() -> None:
@@ -38,6 +41,7 @@ def tidy() -> None:
         # A failed job stays, since it can be retried.
         Job.objects.filter(state=Job.State.DONE, finished_at__lt=timezone.now() - KEEP_JOBS).delete()
         clear_stray_files()
+        arrivals.clear_leftovers(KEEP_STRAYS)
         if isinstance(storage := storages["default"], SyncedFolder):
             storage.clear_drafts(KEEP_STRAYS)
 

@@ -13,6 +13,7 @@ from django.utils import timezone
 from tenpercent.site.threads import waiting, working
 
 RECEIVED_AT = "tenpercent.received_at"
+ADMITTED = "tenpercent.admitted"
 BLOCK_BYTES = 1 << 16
 MAX_BYTES_DRAINED = 32_000_000
 
@@ -20,7 +21,8 @@ MAX_BYTES_DRAINED = 32_000_000
 class Body:
     """Stays with the client until it is first read, so a view can still refuse it. Then all of it comes in.
 
-    The time of its last byte is left in the environment, under `RECEIVED_AT`.
+    The time of its last byte is left in the environment, under `RECEIVED_AT`. A large body reads as empty
+    unless a view has set `ADMITTED` there, since even Django's error pages read whatever is sent to them.
     """
 
     def __init__(self, environ: WSGIEnvironment) -> None:
@@ -45,6 +47,8 @@ class Body:
 
     def _whole(self) -> IO[bytes]:
         if not self._was_asked_for:
+            if self._missing > settings.DATA_UPLOAD_MAX_MEMORY_SIZE and ADMITTED not in self._environ:
+                return self._spool
             self._was_asked_for = True
             with waiting():
                 self._take_in()

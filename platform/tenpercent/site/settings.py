@@ -198,6 +198,7 @@ ACCOUNT_SIGNUP_FIELDS = ["username*", "email*", "password1*", "password2*"]
 ACCOUNT_EMAIL_VERIFICATION = "mandatory" if MAIL_IS_SET_UP else "none"
 ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True
 ACCOUNT_FORMS = {
+    "reset_password": "tenpercent.accounts.forms.ResetPasswordForm",
     "change_password": "tenpercent.accounts.forms.ChangePasswordForm",
     "set_password": "tenpercent.accounts.forms.SetPasswordForm",
     "reset_password_from_key": "tenpercent.accounts.forms.ResetPasswordKeyForm",

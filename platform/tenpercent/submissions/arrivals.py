@@ -98,6 +98,18 @@ def is_arriving(competition: Competition) -> bool:
     )
 
 
+def clear_leftovers(age: timedelta) -> None:
+    """Delete the marks and heartbeats of processes that were killed."""
+    cutoff = (timezone.now() - age).timestamp()
+    for folder in map(_folder, Competition.objects.only("pk")):
+        for name in files.names_in(folder):
+            if float(name.partition("-")[0]) < cutoff:
+                files.discard(f"{folder}/{name}")
+    for name in files.names_in(HEARTBEATS):
+        if name.isalnum() and _last_beat(name) < cutoff:  # a draft of one has dots
+            files.discard(f"{HEARTBEATS}/{name}")
+
+
 def _last_beat(heartbeat: str) -> float:
     try:
         return files.load(f"{HEARTBEATS}/{heartbeat}", lambda stored: float(stored.read()))

@@ -10,7 +10,7 @@ from tenpercent.downloads import download
 from tenpercent.standings.feedback import feedback
 from tenpercent.submissions.quota import quota_of
 from tenpercent.teams.models import Team
-from tenpercent.uploads import body_length, received_at, uploaded_file
+from tenpercent.uploads import admit_body, body_length, received_at, uploaded_file
 from tenpercent.web.pages import back, check_csrf, in_competition, paginate, show, with_account
 from tenpercent.workflows.access import Visit, readable_submissions
 from tenpercent.workflows.picking import picks_of, set_picks
@@ -45,6 +45,7 @@ def history(request: HttpRequest, here: Visit) -> HttpResponse:
 def upload(request: HttpRequest, here: Visit) -> HttpResponse:
     started = timezone.now()
     with receiving(here, body_length(request)) as account:
+        admit_body(request)
         check_csrf(request)
         upload, note = uploaded_file(request), request.POST.get("note", "")
         submission = submit(here.competition, account, upload, note, received_at(request))
