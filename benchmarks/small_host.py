@@ -16,7 +16,7 @@ from tests.support.servers import eventually
 from tests.support.site import Site
 
 TEAMS = 28
-PAGES = ("", "leaderboard/", "data/", "anchors/", "explore/", "leaderboard/race/")
+PAGES = ("", "leaderboard/", "data/", "anchors/", "rules/", "leaderboard/race/")
 WATCH_SECONDS = 20
 
 

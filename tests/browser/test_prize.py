@@ -98,7 +98,6 @@ def test_the_prizes_story_from_upload_to_the_winners_method(site, inbox, new_pag
 
     site.advance(days=30)
     sign_in(chair, "chair")
-    confirm_address(chair, inbox, "chair")
     chair.goto("/c/prize/manage/")
     click(chair, "Publish the results")
     expect(chair.locator("#winner h2")).to_have_text("steady")

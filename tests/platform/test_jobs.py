@@ -61,9 +61,12 @@ def test_an_outage_is_retried_for_as_long_as_it_lasts(submission, monkeypatch):
 
 def test_stopping_a_worker_hands_its_job_back_at_no_cost(submission, monkeypatch):
     monkeypatch.setattr(scoring, "mark", raising(SystemExit()))
+    rung = []
+    monkeypatch.setattr(running, "ring", rung.append)
     with pytest.raises(SystemExit):
         work("scoring")
     assert Job.objects.values_list("state", "attempts").get(kind="score") == ("queued", 0)
+    assert rung == ["scoring"]
 
 
 def test_an_upload_is_accepted_with_the_broker_down_and_the_sweep_rings_again(

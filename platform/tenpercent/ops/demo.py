@@ -1,10 +1,12 @@
 """The demo competition and its two logins."""
 
 import secrets
+import uuid
 from dataclasses import dataclass
 from itertools import chain, count
 
 from django.conf import settings
+from django.db import transaction
 
 from tenpercent.accounts.models import Account
 from tenpercent.accounts.tokens import issue_token
@@ -58,10 +60,14 @@ def prepare_demo(reading: Reading | None, name: str) -> Demo:
             _require_read_alike(wanted.dataset, reading)
         else:
             wanted = _create(reading, name, organizer)
-        if competition and competition != wanted:
-            notices.append(f"The earlier demo, on other ratings, is kept at /c/{_move_aside(competition)}/.")
+        with transaction.atomic():
+            row = Competition.objects.filter(pk=wanted.pk)
+            if competition and competition != wanted:
+                row.update(slug=uuid.uuid4().hex)  # which frees its address for the other
+                aside = _move_aside(competition)
+                notices.append(f"The earlier demo, on other ratings, is kept at /c/{aside}/.")
+            row.update(slug=SLUG)
         competition = wanted
-        Competition.objects.filter(pk=wanted.pk).update(slug=SLUG)
     competition = competition or _create(None, name, organizer)
     if competition.phase == Phase.OPEN and competition.entry == Entry.OPEN:
         join(competition, participant)
