@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from datetime import UTC, datetime
 
 import pytest
@@ -6,6 +7,7 @@ from django.core.cache import cache
 from tests.support.mail_server import MAIL_PASSWORD, mail_server
 from tests.support.world import World
 
+from tenpercent.jobs.leases import Lease
 from tenpercent.jobs.running import work
 
 
@@ -17,6 +19,12 @@ def s3_requests_are_signed_with_the_real_time(settings, monkeypatch):
 
     if settings.S3_BUCKET:
         monkeypatch.setattr("botocore.auth.get_current_datetime", now)
+
+
+@pytest.fixture(autouse=True)
+def leases_are_not_renewed(monkeypatch):
+    """A test is one transaction, so the renewing thread would not see the job, and would take it for lost."""
+    monkeypatch.setattr(Lease, "renewed", nullcontext)
 
 
 @pytest.fixture
