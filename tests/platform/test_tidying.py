@@ -2,6 +2,7 @@ import io
 import os
 from pathlib import Path
 
+import pytest
 from django.contrib.sessions.models import Session
 from django.core.cache import cache
 from django.core.files.base import ContentFile
@@ -33,7 +34,9 @@ def test_only_old_files_that_this_database_stored_and_lost_are_deleted(world):
     assert not LooseFile.objects.exists()
 
 
-def test_a_file_that_a_crash_left_half_saved_is_deleted(db):
+def test_a_file_that_a_crash_left_half_saved_is_deleted(db, settings):
+    if settings.S3_BUCKET:
+        pytest.skip("a bucket has no drafts")
     path = Path(files.storage().path(files.store("submissions", io.BytesIO(b"1"))))
     old, new = path.with_suffix(".a.part"), path.with_suffix(".b.part")
     for draft in (old, new):
