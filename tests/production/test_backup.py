@@ -6,6 +6,7 @@ import zipfile
 
 import pytest
 from tests.support.ratings import off_by
+from tests.support.servers import eventually
 from tests.support.site import Site
 from tests.support.stream import Stream
 
@@ -15,11 +16,12 @@ EVERYTHING = """
 import hashlib, json
 from django.apps import apps
 from tenpercent import files
+from tenpercent.jobs.models import LooseFile
 rows = {
     model._meta.label: [[bytes(v).hex() if isinstance(v, memoryview | bytes) else v for v in row]
                         for row in model.objects.order_by("pk").values_list()]
     for model in apps.get_models(include_auto_created=True)
-    if model._meta.app_label not in ("auth", "contenttypes", "sessions")
+    if model._meta.app_label not in ("auth", "contenttypes", "sessions") and model is not LooseFile
 }
 kinds = ("anchors", "datasets", "methods", "predictions", "splits", "submissions", "uploads")
 keys = [f"{kind}/{name}" for kind in kinds for name in files.names_in(kind)]
@@ -60,7 +62,8 @@ def test_a_site_moves_whole_and_goes_on(new_site, ratings_file, tmp_path):
     method = {"files": {"file": b"how"}, "data": {"description": "Naïve «means»"}}
     assert old.api("POST", "competitions/demo/team/methods", token, **method).is_success
     upload = {"files": {"ratings": ("unusable.csv", b"nothing")}, "data": {"name": "Refused"}}
-    assert old.api("POST", "datasets", organizer, **upload).is_success
+    dataset = old.api("POST", "datasets", organizer, **upload).json()["id"]
+    eventually(lambda: old.api("GET", f"datasets/{dataset}", organizer).json()["status"] != "reading")
     stream.audit()
     deleted = old.shell("team = Competition.objects.get().teams.create(); print(team.pk); team.delete()")
     board, everything = old.board(), json.loads(old.shell(EVERYTHING))
