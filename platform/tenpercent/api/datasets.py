@@ -41,7 +41,7 @@ class DatasetState(Schema):
 
     @staticmethod
     def resolve_delay(dataset: Dataset) -> str:
-        return delay_of(importing.READ, dataset.pk)
+        return delay_of(importing.READ.kind, dataset.pk)
 
 
 class Generating(Schema):

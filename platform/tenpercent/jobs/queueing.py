@@ -39,9 +39,9 @@ def jobs_of(handler: Handler, subject_id: int) -> QuerySet[Job]:
     return Job.objects.filter(kind=handler.kind, subject_id=subject_id)
 
 
-def delay_of(handler: Handler, subject_id: int) -> str:
+def delay_of(kind: str, subject_id: int) -> str:
     """Why a subject's job waits, if that is for an outage."""
-    job = jobs_of(handler, subject_id).last()
+    job = Job.objects.filter(kind=kind, subject_id=subject_id).last()
     return job.delay if job else ""
 
 

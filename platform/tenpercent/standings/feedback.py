@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from tenpercent.competitions.models import Competition
-from tenpercent.jobs.models import Job
+from tenpercent.jobs.queueing import delay_of
 from tenpercent.standings.replay import shown
 from tenpercent.submissions.models import PENDING, Status, Submission
 
@@ -27,8 +27,7 @@ def feedback(competition: Competition, submission: Submission) -> Feedback:
     status, message = Status(submission.status), submission.message
     quiz, test = submission.quiz_rmse, submission.test_rmse
     if status in PENDING:
-        job = Job.objects.filter(kind="score", subject_id=submission.pk).last()
-        message = (job and job.delay) or message
+        message = delay_of("score", submission.pk) or message
     if quiz is None or test is None:
         return Feedback(submission, status, message)
     if competition.is_final:

@@ -17,7 +17,7 @@ from tenpercent_scoring.reading.cells import as_numbers
 from tenpercent_scoring.reading.columns import assign_roles, form_of
 from tenpercent_scoring.reading.containers import Source
 from tenpercent_scoring.reading.faults import Faults
-from tenpercent_scoring.reading.headers import columns_named, is_index_name
+from tenpercent_scoring.reading.headers import columns_named
 from tenpercent_scoring.reading.joined_keys import split_joined_key
 from tenpercent_scoring.reading.kinds import PREDICTIONS
 from tenpercent_scoring.reading.opening import open_table
@@ -98,7 +98,7 @@ def read_unpaired_answers(
                 columns["prediction"], {problem: is_outside & (numbers != options.unrated)}
             )
     order = np.arange(len(pairs)) if read.file_rows is None else read.file_rows
-    has_ids = "id" in columns and not is_index_name((table.header or table.labels)[columns["id"]])
+    has_ids = "id" in columns and not table.is_index(columns["id"])
     if has_ids and pairs.row_ids is None:
         pairs = replace(pairs, row_ids=cells[columns["id"]].take(order))
     form = form_of(

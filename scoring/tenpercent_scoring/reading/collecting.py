@@ -11,7 +11,6 @@ from numpy.typing import DTypeLike, NDArray
 from tenpercent_scoring.ratings import SECONDS_A_DAY, Pairs
 from tenpercent_scoring.reading.cells import as_numbers, as_text, without_float_endings
 from tenpercent_scoring.reading.faults import Faults
-from tenpercent_scoring.reading.headers import is_index_name
 from tenpercent_scoring.reading.options import DateOrder
 from tenpercent_scoring.reading.table import Batch, Table
 from tenpercent_scoring.reading.times import TimeReader
@@ -113,7 +112,7 @@ class PairCollector:
         if not self._row_ids:
             return None
         ids = without_float_endings(pa.concat_arrays(self._row_ids))
-        is_index = is_index_name((self._table.header or [])[self._columns["id"]])
+        is_index = self._table.is_index(self._columns["id"])
         if is_index and (np.diff(as_numbers(ids)) == 1).all():
             return None
         return ids if len(ids.unique()) == len(ids) else None

@@ -73,7 +73,7 @@ def form_of(table: Table, columns: Mapping[str, int], pairs: Pairs) -> Form:
     """The columns that were used, as the file has them. An index is left out."""
     key, labels = table.joined_key, table.labels
     roles = {n: role for role, n in columns.items() if role not in ("weight", "set")}
-    if "id" in columns and (pairs.row_ids is None or is_index_name((table.header or labels)[columns["id"]])):
+    if "id" in columns and (pairs.row_ids is None or table.is_index(columns["id"])):
         del roles[columns["id"]]
     if key:
         roles[columns["user"]], labels[columns["user"]] = "key", key.label

@@ -19,7 +19,6 @@ from tenpercent_scoring.reading.collecting import GrowingArray
 from tenpercent_scoring.reading.columns import assign_roles
 from tenpercent_scoring.reading.containers import Source
 from tenpercent_scoring.reading.faults import Faults
-from tenpercent_scoring.reading.headers import is_index_name
 from tenpercent_scoring.reading.joined_keys import split_joined_key
 from tenpercent_scoring.reading.kinds import PREDICTIONS
 from tenpercent_scoring.reading.mismatch import Mismatch
@@ -103,7 +102,7 @@ def _deciding_columns(table: Table, columns: Mapping[str, int], expected: Qualif
     if expected.names_pairs:
         needs_id = not columns.keys() >= {"user", "item"} or (
             "id" in columns
-            and not is_index_name((table.header or table.labels)[columns["id"]])
+            and not table.is_index(columns["id"])
             and expected.row_ids is not None
             and expected.without_repeats() is not expected
         )

@@ -8,7 +8,6 @@ from tenpercent_scoring.errors import InputError
 from tenpercent_scoring.keys import UNKNOWN
 from tenpercent_scoring.qualifying import Qualifying
 from tenpercent_scoring.reading.faults import Faults
-from tenpercent_scoring.reading.headers import is_index_name
 from tenpercent_scoring.reading.table import Table
 from tenpercent_scoring.reading.vocabulary import Vocabulary, as_integers
 from tenpercent_scoring.wording import printable
@@ -26,7 +25,7 @@ def rows_by_id(expected: Qualifying, ids: pa.Array, table: Table, column: int) -
     by_place = np.where(by_place < len(expected), by_place, UNKNOWN).astype(np.int32)
     by_id = None if expected.row_ids is None else Vocabulary.of(expected.row_ids).codes(ids)
     label = printable(table.labels[column])
-    if table.header and is_index_name(table.header[column]):
+    if table.is_index(column):
         # An index may be the rows' ids, or their places in this file, or in a table that nobody has here.
         counts_rows = np.array_equal(by_place, np.arange(len(ids)))
         is_of_ids = by_id is not None and _each_once(by_id, len(expected))

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from tenpercent_scoring.forms import JoinedKey
 from tenpercent_scoring.reading.cells import as_text
+from tenpercent_scoring.reading.headers import is_index_name
 
 SAMPLE_LINES = 100
 """How many of a table's first lines its layout and its columns are worked out from."""
@@ -50,6 +51,10 @@ class Table:
     def labels(self) -> list[str]:
         names = as_text(pa.array(self.header or [""] * self.width, pa.string())).to_pylist()
         return [name or f"column {n}" for n, name in enumerate(names, 1)]
+
+    def is_index(self, column: int) -> bool:
+        """Whether its header is that of an index, as pandas and R write one."""
+        return bool(self.header and is_index_name(self.header[column]))
 
     def first_rows(self, count: int | None = None) -> list[pa.StringArray]:
         """Every column as text, for `count` rows or for all."""
